@@ -14,10 +14,14 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// oldestPostgres is the oldest major version that Korvus supports.
+const oldestPostgres = 15
+
 // PostgresServer is a PostgreSQL that a test can stop and start again.
 type PostgresServer struct {
 	account   Account
 	address   string
+	programs  string
 	log       *os.File
 	cmd       *exec.Cmd
 	databases atomic.Int32
@@ -26,8 +30,12 @@ type PostgresServer struct {
 // Postgres starts an empty PostgreSQL, which runs until the test ends.
 func Postgres(t testing.TB) *PostgresServer {
 	t.Helper()
-	initdb := Find(t, "initdb")
-	p := &PostgresServer{account: Unprivileged(t), address: FreeAddress(t)}
+	initdb, err := filepath.EvalSymlinks(Find(t, "initdb"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := &PostgresServer{account: Unprivileged(t), address: FreeAddress(t), programs: filepath.Dir(initdb)}
+	p.requireSupported(t)
 	output, err := p.account.Command(initdb, "--pgdata=data", "--username=korvus", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync").CombinedOutput()
 	if err != nil {
 		t.Fatalf("initdb: %v\n%s", err, output)
@@ -44,6 +52,27 @@ func Postgres(t testing.TB) *PostgresServer {
 	})
 	p.Start(t)
 	return p
+}
+
+// Program returns the path of one of the server's own programs. A pg_dump or psql from PATH may be of another version.
+func (p *PostgresServer) Program(t testing.TB, name string) string {
+	t.Helper()
+	return Find(t, filepath.Join(p.programs, name))
+}
+
+func (p *PostgresServer) requireSupported(t testing.TB) {
+	t.Helper()
+	output, err := exec.Command(p.Program(t, "postgres"), "--version").Output()
+	var major int
+	if err == nil {
+		_, err = fmt.Sscanf(string(output), "postgres (PostgreSQL) %d", &major)
+	}
+	if err != nil {
+		t.Fatalf("read the version of postgres from %q: %v", output, err)
+	}
+	if major < oldestPostgres {
+		lacking(t, fmt.Sprintf("PostgreSQL %d or later, and %s has %d", oldestPostgres, p.programs, major))
+	}
 }
 
 // Database creates an empty database, and returns its URL.
@@ -69,7 +98,7 @@ func (p *PostgresServer) Stop() {
 func (p *PostgresServer) Start(t testing.TB) {
 	t.Helper()
 	host, port, _ := net.SplitHostPort(p.address)
-	cmd := p.account.Command(Find(t, "postgres"), "-D", "data", "-h", host, "-p", port, "-k", "", "-N", "400")
+	cmd := p.account.Command(p.Program(t, "postgres"), "-D", "data", "-h", host, "-p", port, "-k", "", "-N", "400")
 	cmd.Stdout, cmd.Stderr = p.log, p.log
 	if err := cmd.Start(); err != nil {
 		t.Fatalf("start postgres: %v", err)

@@ -50,14 +50,18 @@ func Find(t testing.TB, name string) string {
 		t.Skipf("this test needs %s, and -short starts no other program", name)
 	}
 	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
+	if err != nil {
+		lacking(t, name+", which is not on PATH")
 	}
+	return path
+}
+
+func lacking(t testing.TB, need string) {
+	t.Helper()
 	if os.Getenv("KORVUS_REQUIRE_SERVERS") == "1" {
-		t.Fatalf("%s is not on PATH, and KORVUS_REQUIRE_SERVERS=1 forbids skipping", name)
+		t.Fatalf("KORVUS_REQUIRE_SERVERS=1 forbids skipping, and this test needs %s", need)
 	}
-	t.Skipf("this test needs %s, which is not on PATH", name)
-	return ""
+	t.Skipf("this test needs %s", need)
 }
 
 // Start runs the program until the test ends, and returns once it is ready.

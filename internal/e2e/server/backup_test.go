@@ -36,8 +36,8 @@ func TestASessionThatRanDuringADumpResumesAfterTheRestore(t *testing.T) {
 	id := investigate(t, original).Id
 	receive(t, held.waiting)
 
-	restore := exec.Command(testserver.Find(t, "psql"), "--set=ON_ERROR_STOP=1", "--single-transaction", "--file=-", to)
-	restore.Stdin = bytes.NewReader(expect.Must(exec.Command(testserver.Find(t, "pg_dump"), "--no-owner", from).Output())(t))
+	restore := exec.Command(postgres.Program(t, "psql"), "--set=ON_ERROR_STOP=1", "--single-transaction", "--file=-", to)
+	restore.Stdin = bytes.NewReader(expect.Must(exec.Command(postgres.Program(t, "pg_dump"), "--no-owner", from).Output())(t))
 	expect.Must(restore.Output())(t)
 	original.Stop(os.Kill)
 	close(held.release)

@@ -39,10 +39,11 @@ func TestMakeRelease(t *testing.T) {
 
 	r.fill(t, "")
 	requireRows(t, "sqlite", r.path("sqlite/korvus.db"), "SELECT name FROM sqlite_schema WHERE type = 'table'")
-	url := testserver.Postgres(t).Database(t)
+	postgres := testserver.Postgres(t)
+	url := postgres.Database(t)
 	r.fill(t, url)
 	requireRows(t, "pgx", url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-	r.write(t, "postgres/korvus.sql", string(expect.Must(exec.Command(testserver.Find(t, "pg_dump"), "--no-owner", url).Output())(t)))
+	r.write(t, "postgres/korvus.sql", string(expect.Must(exec.Command(postgres.Program(t, "pg_dump"), "--no-owner", url).Output())(t)))
 
 	for _, pattern := range []string{"*/blobs/~*", "*.lock", "typed"} {
 		for _, path := range expect.Must(filepath.Glob(r.path(pattern)))(t) {

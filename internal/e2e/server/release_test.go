@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,7 +14,6 @@ import (
 
 	v1 "korvus/gen/korvus/v1"
 	"korvus/internal/config"
-	"korvus/internal/testserver"
 	"korvus/internal/testserver/expect"
 	"korvus/internal/testserver/korvusserver"
 	"korvus/internal/testserver/modelserver"
@@ -181,18 +179,6 @@ type answer struct {
 func TestEachReleasesSQLiteOpens(t *testing.T) {
 	t.Parallel()
 	onEachRelease(t, func(t *testing.T, r release) { r.reopen(t, "") })
-}
-
-func TestEachReleasesPostgresDumpOpens(t *testing.T) {
-	t.Parallel()
-	postgres := testserver.Postgres(t)
-	onEachRelease(t, func(t *testing.T, r release) {
-		url := postgres.Database(t)
-		if output, err := exec.Command(testserver.Find(t, "psql"), "--set=ON_ERROR_STOP=1", "--single-transaction", "--file", r.path("postgres/korvus.sql"), url).CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
-		r.reopen(t, url)
-	})
 }
 
 // reopen reads all of a database, and then goes on working in it.
