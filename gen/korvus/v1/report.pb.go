@@ -473,8 +473,10 @@ type Hypothesis struct {
 	// "high", "medium" or "low".
 	Confidence string `protobuf:"bytes,8,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	// From the suspect through its callers to the symptom.
-	Path          []string `protobuf:"bytes,9,rep,name=path,proto3" json:"path,omitempty"`
-	Claims        []*Claim `protobuf:"bytes,10,rep,name=claims,proto3" json:"claims,omitempty"`
+	Path   []string `protobuf:"bytes,9,rep,name=path,proto3" json:"path,omitempty"`
+	Claims []*Claim `protobuf:"bytes,10,rep,name=claims,proto3" json:"claims,omitempty"`
+	// How the suspect failed, such as "disk_full". Empty when unknown.
+	Mechanism     string `protobuf:"bytes,11,opt,name=mechanism,proto3" json:"mechanism,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -577,6 +579,13 @@ func (x *Hypothesis) GetClaims() []*Claim {
 		return x.Claims
 	}
 	return nil
+}
+
+func (x *Hypothesis) GetMechanism() string {
+	if x != nil {
+		return x.Mechanism
+	}
+	return ""
 }
 
 type Claim struct {
@@ -1545,7 +1554,7 @@ const file_korvus_v1_report_proto_rawDesc = "" +
 	"\x06Change\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x18\n" +
-	"\asummary\x18\x03 \x01(\tR\asummary\"\xa4\x02\n" +
+	"\asummary\x18\x03 \x01(\tR\asummary\"\xc2\x02\n" +
 	"\n" +
 	"Hypothesis\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x12\n" +
@@ -1560,7 +1569,8 @@ const file_korvus_v1_report_proto_rawDesc = "" +
 	"confidence\x12\x12\n" +
 	"\x04path\x18\t \x03(\tR\x04path\x12(\n" +
 	"\x06claims\x18\n" +
-	" \x03(\v2\x10.korvus.v1.ClaimR\x06claims\"a\n" +
+	" \x03(\v2\x10.korvus.v1.ClaimR\x06claims\x12\x1c\n" +
+	"\tmechanism\x18\v \x01(\tR\tmechanism\"a\n" +
 	"\x05Claim\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05cites\x18\x02 \x03(\tR\x05cites\x12\x16\n" +

@@ -88,7 +88,9 @@ type Hypothesis struct {
 	Namespace string `json:"namespace,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`
 	// Trouble names the kind of trouble in a word, such as "latency" or "cpu".
-	Trouble    string     `json:"trouble,omitempty"`
+	Trouble string `json:"trouble,omitempty"`
+	// Mechanism is empty when it is not known.
+	Mechanism  Mechanism  `json:"mechanism,omitempty"`
 	Statement  string     `json:"statement"`
 	Confidence Confidence `json:"confidence"`
 	// Path leads from the suspect through its callers to the symptom.
@@ -111,6 +113,9 @@ const (
 	KindNode     Kind = "node"
 	KindExternal Kind = "external"
 )
+
+// Mechanism says how a suspect failed, such as "disk_full" or "lock_contention".
+type Mechanism string
 
 // Confidence says how far the evidence singles a suspect out.
 type Confidence string
