@@ -12,14 +12,11 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 
-	"korvus/internal/engine/signals"
 	"korvus/internal/service"
-	"korvus/internal/service/alert"
 	"korvus/internal/service/blob"
 	"korvus/internal/service/incident"
 	"korvus/internal/service/session"
 	"korvus/internal/service/store"
-	"korvus/internal/source/labelset"
 )
 
 // A replica holds the parts that only the server has.
@@ -91,20 +88,9 @@ func (r *replica) openBlobs(ctx context.Context) (err error) {
 
 func (r *replica) serviceOptions() service.Options {
 	alerts, limits := r.Config.Alerts, r.Config.Session
-	var serviceLabels []string
-	for _, source := range r.Config.Sources {
-		serviceLabels = append(serviceLabels, source.ServiceLabels...)
-	}
 	return service.Options{
 		Store: r.store, Blobs: r.blobs, Engine: r.Engine, Log: r.log, Metrics: r.metrics, Findings: r.findingOptions(),
-		Alerts: alert.Options{
-			Timing:       store.Timing{Debounce: alerts.Debounce, FlapWindow: alerts.FlapWindow},
-			MaxBodyBytes: alerts.MaxBodyBytes, Ignore: alerts.Ignore, GroupBy: alerts.GroupBy,
-			SeverityLabel: alerts.SeverityLabel, DefaultSeverity: alert.ParseSeverity(alerts.DefaultSeverity),
-			Workload: func(labels map[string]string) signals.Service {
-				return labelset.Set(labels).Owner(serviceLabels).Service
-			},
-		},
+		Alerts:    r.alertOptions(),
 		Incidents: incident.Options{ExpireAfter: alerts.ExpireAfter, Retention: r.Config.Database.Retention},
 		Sessions: session.Options{
 			MaxConcurrent: limits.MaxConcurrent, MaxDailyCost: limits.MaxDailyCost, MaxDailyTokens: limits.MaxDailyTokens,

@@ -3,10 +3,8 @@ package eval
 
 import (
 	"cmp"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,25 +12,41 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"korvus/internal/engine/bounded"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 // MaxCasesBytes is the size of the largest cases.csv that is read.
 const MaxCasesBytes = 4 << 20
 
-// Case is one past incident. An investigation is given all but Cause and Fault.
+// Case is one past incident, or a healthy stretch. An investigation is given all but Cause, TrueMechanism and Fault.
 type Case struct {
 	System       string    `json:"system"`
 	Recording    string    `json:"recording"`
 	At           time.Time `json:"at,omitzero"`
 	AlertService string    `json:"alert_service,omitempty"`
 	AlertMetric  string    `json:"alert_metric,omitempty"`
-	Cause        string    `json:"cause"`
-	Fault        string    `json:"fault"`
+	// Cause is empty for a healthy case. In it and in TrueMechanism, | separates alternatives.
+	Cause         string `json:"cause"`
+	TrueMechanism string `json:"mechanism,omitempty"`
+	Fault         string `json:"fault"`
 
-	dir string
+	dir         string
+	header, row []string
+}
+
+// Dir returns the path of the case's recording.
+func (c Case) Dir() string { return c.dir }
+
+// Cell returns what the case's row holds in any column, named in lower case with underscores.
+func (c Case) Cell(column string) string {
+	if i := slices.Index(c.header, column); i >= 0 {
+		return c.row[i]
+	}
+	return ""
 }
 
 // ReadCases reads dir/cases.csv, and reports every bad row at once.
@@ -42,39 +56,30 @@ func ReadCases(dir string) ([]Case, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the list of cases, which needs the columns recording and cause: %w", err)
 	}
-	reader := csv.NewReader(strings.NewReader(text))
-	// Spreadsheets in much of Europe save with semicolons.
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	if i := strings.IndexAny(first, ";\t"); i >= 0 && !strings.Contains(first, ",") {
-		reader.Comma = rune(first[i])
+	t, err := table.Open(strings.NewReader(text), "recording", func(cell string) bool { return columnName(cell) == "recording" })
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	// Trimming would swallow the tab after an empty cell.
-	reader.FieldsPerRecord, reader.TrimLeadingSpace = -1, reader.Comma != '\t'
-
 	var header []string
+	for _, cell := range t.Header {
+		header = append(header, columnName(cell))
+	}
+	if header != nil && !slices.Contains(header, "cause") {
+		return nil, fmt.Errorf("%s:%d: the header needs the columns recording and cause", path, t.HeaderLine)
+	}
+	// People who type the file leave out the optional cells at the end of a row.
+	t.Ragged = true
 	var cases []Case
 	var problems []error
-	for {
-		row, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
+	if err := t.Each(func(line int, row []string) error {
+		c, err := newCase(dir, header, slices.Clone(row))
+		if err != nil {
+			problems = append(problems, fmt.Errorf("%s:%d: %w", path, line, err))
 		}
-		line, _ := reader.FieldPos(0)
-		switch {
-		case strings.TrimSpace(strings.Join(row, "")) == "":
-		case header == nil:
-			if header = columnNames(row); !slices.Contains(header, "recording") || !slices.Contains(header, "cause") {
-				return nil, fmt.Errorf("%s:%d: the header needs the columns recording and cause, separated by commas", path, line)
-			}
-		default:
-			c, err := newCase(dir, header, row)
-			if err != nil {
-				problems = append(problems, fmt.Errorf("%s:%d: %w", path, line, err))
-			}
-			cases = append(cases, c)
-		}
+		cases = append(cases, c)
+		return nil
+	}); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(cases) == 0 {
 		return nil, fmt.Errorf("%s lists no cases: add a row with a recording and its cause", path)
@@ -89,39 +94,34 @@ func readText(path string) (string, error) {
 	}
 	defer file.Close()
 	tooLarge := fmt.Errorf("%s is larger than the limit of %d MiB", path, MaxCasesBytes>>20)
-	text, err := bounded.Read(unicode.UTF8BOM.NewDecoder().Reader(file), MaxCasesBytes, tooLarge)
+	text, err := bounded.Read(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), MaxCasesBytes, tooLarge)
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), err
 }
 
-func columnNames(row []string) []string {
-	names := make([]string, len(row))
-	for i, name := range row {
-		names[i] = strings.Join(strings.Fields(strings.ToLower(name)), "_")
-	}
-	return names
-}
+func columnName(cell string) string { return strings.Join(strings.Fields(strings.ToLower(cell)), "_") }
 
 func newCase(dir string, header, row []string) (Case, error) {
-	cell := func(column string) string {
-		if i := slices.Index(header, column); i >= 0 && i < len(row) {
-			return strings.TrimSpace(row[i])
-		}
-		return ""
-	}
-	c := Case{
-		System: cmp.Or(cell("system"), "unnamed"), Fault: cmp.Or(cell("fault"), "unnamed"),
-		Recording: cell("recording"), Cause: cell("cause"), AlertService: cell("alert_service"), AlertMetric: cell("alert_metric"),
-	}
+	c := Case{header: header, row: row}
+	c.System, c.Fault = cmp.Or(c.Cell("system"), "unnamed"), cmp.Or(c.Cell("fault"), "unnamed")
+	c.Recording, c.Cause, c.TrueMechanism = c.Cell("recording"), c.Cell("cause"), c.Cell("mechanism")
+	c.AlertService, c.AlertMetric = c.Cell("alert_service"), c.Cell("alert_metric")
 	if c.dir = filepath.FromSlash(c.Recording); !filepath.IsAbs(c.dir) {
 		c.dir = filepath.Join(dir, c.dir)
 	}
-	if c.Recording == "" || c.Cause == "" {
-		return c, errors.New("the row needs both a recording and a cause")
+	if c.Recording == "" {
+		return c, errors.New("the row needs a recording")
 	}
 	var err error
-	if at := cell("at"); at != "" {
-		// Spreadsheets and databases put a space between date and time.
-		c.At, err = signals.ParseTime(strings.Replace(at, " ", "T", 1), time.Now())
+	if at := c.Cell("at"); at != "" {
+		c.At, err = parseAt(at)
 	}
-	return c, err
+	return c, cmp.Or(err, c.checkAnswers())
+}
+
+// parseAt takes a time as metrics.csv holds it, or as --at does.
+func parseAt(text string) (time.Time, error) {
+	if at, err := signals.ParseTime(text, time.Now()); err == nil {
+		return at, nil
+	}
+	return table.ParseTime(text, "")
 }

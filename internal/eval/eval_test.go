@@ -35,6 +35,8 @@ func TestCasesAsPeopleSaveThem(t *testing.T) {
 	for _, change := range [][]string{
 		{}, {"recording", "\ufeffRecording"}, {"\n", "\r\n"}, {"\n", "\r"}, {"\n", "\n,,,\n\n"}, {",", ";"}, {",", "\t"}, {",", " , "},
 		{"alert_service", "Alert Service"}, {"T13", " 13"}, {"2031-03-11T13:00:00Z", "1931000400000"},
+		{"recording", "sep=;\nrecording", ",", ";"}, {"recording", "Incidents of March, 2031\n\nrecording"}, {"T13:00:00Z", " 13:00:00 +0000"},
+		{"13:00:00Z", "15:00:00+0200"},
 	} {
 		got, err := readCases(t, strings.NewReplacer(change...).Replace(clean))
 		if diff := cmp.Diff(want, got, cmpopts.IgnoreUnexported(eval.Case{})); err != nil || diff != "" {
@@ -45,11 +47,16 @@ func TestCasesAsPeopleSaveThem(t *testing.T) {
 
 func TestBadCasesAreRefused(t *testing.T) {
 	for want, text := range map[string]string{
-		"lists no cases":        "recording,cause\n",
-		":1: the header needs":  "folder,cause\na,b\n",
-		":2: the row needs":     "recording,cause\na,\n",
-		`:3: "noon" is not`:     "recording,cause,at\na,b\na,b,noon\n",
-		"larger than the limit": strings.Repeat("x", eval.MaxCasesBytes+1),
+		"lists no cases":               "recording,cause\n",
+		":1: the header needs":         "recording,culprit\na,b\n",
+		`no header with a "recording"`: "folder,cause\na,b\n",
+		"a mechanism but no cause":     "recording,cause,mechanism\na,,disk_full\n",
+		"2 causes and 3 mechanisms":    "recording,cause,mechanism\na,b|c,x|y|z\n",
+		"lacks a name":                 "recording,cause\na,b|\n",
+		"names no offset":              "recording,cause,at\na,b,2031-03-11 13:00\n",
+		":2: the row needs":            "recording,cause\n,b\n",
+		`:3: "noon" is not`:            "recording,cause,at\na,b\na,b,noon\n",
+		"larger than the limit":        strings.Repeat("x", eval.MaxCasesBytes+1),
 	} {
 		if _, err := readCases(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -100,10 +107,10 @@ func TestScores(t *testing.T) {
 	results := run(t, false, "a,db-slow,db,1931000400\na,db-slow,DB\nb,db-slow,cache\nb,gone,db\n")
 	// N-sigma puts web first, as its baseline is the steadier.
 	want := []eval.Score{
-		{Name: "a", Cases: 2, Top1: 1, Top3: 1, High: 2, HighPrecision: new(1.0), CauseFound: 2, NSigmaTop3: 1},
-		{Name: "b", Cases: 2, High: 1, HighPrecision: new(0.0), CauseFound: 1},
+		{Name: "a", Cases: 2, WithCause: 2, Top1: 1, Top3: 1, High: 2, HighPrecision: new(1.0), CauseFound: 2, NSigmaTop3: 1},
+		{Name: "b", Cases: 2, WithCause: 2, High: 1, HighPrecision: new(0.0), CauseFound: 1},
 	}
-	if diff := cmp.Diff(want, results.BySystem, cmpopts.IgnoreFields(eval.Score{}, "MedianMS")); diff != "" || results.All.Top1 != 0.5 {
+	if diff := cmp.Diff(want, results.BySystem, cmpopts.IgnoreFields(eval.Score{}, "MedianMS", "ByConfidence")); diff != "" || results.All.Top1 != 0.5 {
 		t.Errorf("top-1 is %g\n%s", results.All.Top1, diff)
 	}
 	if err := results.Err(); err == nil || !strings.Contains(err.Error(), "gone counts as a miss: no such folder") {
@@ -113,7 +120,33 @@ func TestScores(t *testing.T) {
 
 func TestCutOffBeforeTheFault(t *testing.T) {
 	results := run(t, true, "a,db-slow,db,1931000400\na,db-slow,db\n")
-	if results.All.CauseFound != 0 || results.Cases[0].Error != "" || !strings.Contains(results.Cases[1].Error, "fill in its at column") {
+	if results.All.CauseFound != 0 || results.All.Healthy != 2 || results.All.AllClears != 0 || results.Cases[0].Error != "" || !strings.Contains(results.Cases[1].Error, "fill in its at column") {
 		t.Errorf("results are %+v", results)
+	}
+}
+
+func TestAFalseAlarmBeforeTheFaultIsNotRight(t *testing.T) {
+	// The stated time is four minutes late, so the cut leaves the fault in.
+	all := run(t, true, "a,db-slow,db,1931000640\n").All
+	if all.FalseAlarms != 1 || all.Top1 != 1 || all.CauseFound != 1 {
+		t.Errorf("the score is %+v", all)
+	}
+	for confidence, tally := range all.ByConfidence {
+		if tally.Right != 0 {
+			t.Errorf("%s was right in a healthy case", confidence)
+		}
+	}
+}
+
+func TestTheTableShowsFalseAlarmsAndConfidences(t *testing.T) {
+	var table strings.Builder
+	if err := run(t, false, "a,db-slow,db\na,db-slow,\n").WriteTable(&table); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.Join(strings.Fields(table.String()), " ")
+	for _, want := range []string{"all 2 1.00 1.00 2 2 0.50", "0 of 1 1 of 1 (1 high)", "high 2 1 medium 0 0"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in\n%s", want, &table)
+		}
 	}
 }

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"korvus/internal/engine"
-	"korvus/internal/engine/report"
 	"korvus/internal/engine/signals"
 )
 
@@ -18,27 +16,9 @@ type Runner struct {
 	// Engine returns one whose only source is a case's recording.
 	Engine func(label string, telemetry *signals.Telemetry) *engine.Engine
 	Read   func(ctx context.Context, dir string) (*signals.Telemetry, error)
-	// BeforeFault drops everything from each case's At onward.
+	// BeforeFault drops everything from each case's At onward, which makes the case a healthy one.
 	BeforeFault bool
 	Progress    func(message string)
-}
-
-// Verdict is how one case went.
-type Verdict struct {
-	Case
-	// Rank is the true cause's place among the hypotheses, and NSigmaRank in the
-	// baseline's ranking. Both count from 1, and are 0 where it is absent.
-	Rank       int               `json:"rank"`
-	NSigmaRank int               `json:"nsigma_rank"`
-	Outcome    report.Outcome    `json:"outcome,omitempty"`
-	Suspect    string            `json:"suspect,omitempty"`
-	Confidence report.Confidence `json:"confidence,omitempty"`
-	// Unsupported counts the claims that failed the check.
-	Unsupported int `json:"unsupported_claims"`
-	// Milliseconds covers reading the recording and investigating it.
-	Milliseconds float64 `json:"milliseconds"`
-	// Error says why the case could not be run. It then counts as a miss.
-	Error string `json:"error,omitempty"`
 }
 
 // Run returns an error only when ctx ends.
@@ -48,60 +28,46 @@ func (r Runner) Run(ctx context.Context, cases []Case) (*Results, error) {
 		if r.Progress != nil {
 			r.Progress(fmt.Sprintf("Case %d of %d: %s", i+1, len(cases), c.Recording))
 		}
-		verdicts[i].Case = c
-		if err := r.judge(ctx, &verdicts[i]); ctx.Err() != nil {
+		if verdicts[i], _ = r.Replay(ctx, c); ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
-			verdicts[i].Error = err.Error()
 		}
 	}
 	return summarise(verdicts), nil
 }
 
-func (r Runner) judge(ctx context.Context, v *Verdict) error {
+// Replay investigates one case and judges the result, which is nil if the case could not be run.
+func (r Runner) Replay(ctx context.Context, c Case) (Verdict, *engine.Result) {
 	began := time.Now()
-	telemetry, err := r.Read(ctx, v.dir)
+	result, series, err := r.investigate(ctx, c)
+	elapsed := time.Since(began)
+	var v Verdict
 	if err != nil {
-		return err
+		v = Failed(c, err)
+	} else {
+		v = Judge(c, result.Report, series, c.At)
+		v.Milliseconds = float64(elapsed.Microseconds()) / 1000
 	}
 	if r.BeforeFault {
-		if v.At.IsZero() {
-			return errors.New("the case has no time to cut it off at: fill in its at column")
-		}
-		cutOff(telemetry, v.At)
+		v.Healthy, v.RightMechanism = true, false
 	}
-	hideName(telemetry)
-	result, err := r.Engine(nameless, telemetry).Investigate(ctx, engine.Request{At: v.At, Service: v.AlertService, Symptom: v.AlertMetric})
-	if err != nil {
-		return err
-	}
-	v.Milliseconds = float64(time.Since(began).Microseconds()) / 1000
-
-	found := result.Report
-	if found.Audit.Ended == report.EndedNoTelemetry {
-		return errors.New(strings.Join(found.Audit.Failures, "; "))
-	}
-	v.Outcome = found.Outcome
-	v.Rank = 1 + slices.IndexFunc(found.Hypotheses, func(h report.Hypothesis) bool {
-		return slices.ContainsFunc([]string{h.Service, h.Instance, h.Namespace + "/" + h.Service}, v.isCause)
-	})
-	if len(found.Hypotheses) > 0 {
-		v.Suspect, v.Confidence = found.Hypotheses[0].Service, found.Hypotheses[0].Confidence
-	}
-	for _, claim := range found.Claims() {
-		if claim.Status != report.Checked {
-			v.Unsupported++
-		}
-	}
-	split := v.At
-	if split.IsZero() {
-		split = found.Audit.Incident.Start
-	}
-	v.NSigmaRank = 1 + slices.IndexFunc(rankByNSigma(telemetry.Series, split), v.isCause)
-	return nil
+	return v, result
 }
 
-func (c Case) isCause(name string) bool { return strings.EqualFold(name, c.Cause) }
+func (r Runner) investigate(ctx context.Context, c Case) (*engine.Result, []signals.Series, error) {
+	telemetry, err := r.Read(ctx, c.Dir())
+	if err != nil {
+		return nil, nil, err
+	}
+	if r.BeforeFault {
+		if c.At.IsZero() {
+			return nil, nil, errors.New("the case has no time to cut it off at: fill in its at column")
+		}
+		cutOff(telemetry, c.At)
+	}
+	hideName(telemetry)
+	result, err := r.Engine(nameless, telemetry).Investigate(ctx, engine.Request{At: c.At, Service: c.AlertService, Symptom: c.AlertMetric})
+	return result, telemetry.Series, err
+}
 
 const nameless = "recording"
 

@@ -22,6 +22,27 @@ var severities = map[string]store.Severity{
 // ParseSeverity reads the value of a severity label, in any case. It is zero if unknown.
 func ParseSeverity(value string) store.Severity { return severities[strings.ToLower(value)] }
 
+// FirstIncident returns, of the incidents that a delivery of these firing alerts would open, that of the first
+// alert which is not ignored. Its alerts are in the order in which the store lists them. It is zero if there is none.
+func (o Options) FirstIncident(firing []signals.Alert) store.Group {
+	var alerts []store.Alert
+	for _, a := range firing {
+		alerts = append(alerts, store.Alert{Alert: a, Fingerprint: fingerprint(a.Labels), Status: store.AlertFiring})
+	}
+	slices.SortFunc(alerts, func(a, b store.Alert) int {
+		return cmp.Or(a.StartsAt.Compare(b.StartsAt), cmp.Compare(a.Fingerprint, b.Fingerprint))
+	})
+	groups, _ := o.group(alerts, 0)
+	for _, first := range firing {
+		for _, group := range groups {
+			if slices.ContainsFunc(group.Alerts, func(a store.Alert) bool { return maps.Equal(a.Labels, first.Labels) }) {
+				return group
+			}
+		}
+	}
+	return store.Group{}
+}
+
 // group sorts alerts by the incident that they belong to, and counts them for the metrics.
 func (o Options) group(alerts []store.Alert, truncated int) (groups []store.Group, counts map[string]int) {
 	counts = map[string]int{"truncated": truncated}

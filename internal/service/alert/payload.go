@@ -75,9 +75,13 @@ func (a sentAlert) read(groupStatus string) (store.Alert, error) {
 	}
 	return store.Alert{
 		Alert:       signals.Alert{Labels: a.Labels, Annotations: a.Annotations, StartsAt: startsAt, Expression: expressionOf(a.GeneratorURL)},
-		Fingerprint: model.Fingerprint(model.LabelsToSignature(a.Labels)).String(),
+		Fingerprint: fingerprint(a.Labels),
 		Status:      status, EndsAt: endsAt, GeneratorURL: a.GeneratorURL,
 	}, nil
+}
+
+func fingerprint(labels map[string]string) string {
+	return model.Fingerprint(model.LabelsToSignature(labels)).String()
 }
 
 // parseTime returns zero for each way in which senders write "never".

@@ -78,21 +78,29 @@ func (r *run) prepare(ctx context.Context) (engine.Request, error) {
 	return request, err
 }
 
-func (r *run) request(ctx context.Context, incident store.Incident, alerts []store.Alert) engine.Request {
-	request := engine.Request{
-		At: incident.NoticedAt, Service: incident.Service, Question: r.session.Question,
-		Journal: r, Earlier: slices.Clip(r.turns), Permit: r.permit, ToolStarted: r.toolStarted(ctx),
-	}
-	for _, alert := range alerts {
+// Request returns what the engine is told of an incident and its alerts.
+func Request(incident store.Incident, alerts []store.Alert) engine.Request {
+	request := engine.Request{At: incident.NoticedAt, Service: incident.Service}
+	for _, alert := range alerts[:min(len(alerts), maxAlerts)] {
 		request.Alerts = append(request.Alerts, alert.Alert)
+	}
+	if len(alerts) > 0 {
+		request.Symptom = alerts[0].Labels["alertname"]
+	}
+	return request
+}
+
+func (r *run) request(ctx context.Context, incident store.Incident, alerts []store.Alert) engine.Request {
+	request := Request(incident, alerts)
+	request.Question, request.Journal, request.Earlier = r.session.Question, r, slices.Clip(r.turns)
+	request.Permit, request.ToolStarted = r.permit, r.toolStarted(ctx)
+	for _, alert := range alerts {
 		// The first sweep's window may have ended before the alert that calls for this one.
 		if r.session.Kind == store.KindRefresh && alert.StartsAt.After(request.At) && alert.StartsAt.Before(r.session.StartedAt) {
 			request.At = alert.StartsAt
 		}
 	}
-	if len(alerts) > 0 {
-		request.Symptom = alerts[0].Labels["alertname"]
-	} else if incident.Title != r.session.Question || incident.Description != "" {
+	if len(alerts) == 0 && (incident.Title != r.session.Question || incident.Description != "") {
 		// What a person wrote stands in for an alert.
 		annotations := map[string]string{"summary": incident.Title, "description": incident.Description}
 		request.Alerts = []signals.Alert{{Labels: incident.Labels, Annotations: annotations, StartsAt: incident.NoticedAt}}

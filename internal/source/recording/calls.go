@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 var callColumns = []string{"caller", "callee", "caller_namespace", "callee_namespace", "caller_cluster", "callee_cluster"}
@@ -19,16 +20,16 @@ func callFields(c *signals.Call) []*string {
 }
 
 func (r *reader) readCalls(text io.Reader) error {
-	t, err := openTable(text, "caller", func(cell string) bool { return strings.EqualFold(cell, "caller") })
+	t, err := table.Open(text, "caller", func(cell string) bool { return strings.EqualFold(cell, "caller") })
 	if err != nil {
 		return err
 	}
 	places := make([]int, len(callColumns))
 	for i, name := range callColumns {
-		places[i] = slices.IndexFunc(t.header, func(cell string) bool { return strings.EqualFold(cell, name) })
+		places[i] = slices.IndexFunc(t.Header, func(cell string) bool { return strings.EqualFold(cell, name) })
 	}
 	var calls []signals.Call
-	err = t.each(func(_ int, row []string) error {
+	err = t.Each(func(_ int, row []string) error {
 		var call signals.Call
 		for i, field := range callFields(&call) {
 			if places[i] >= 0 {

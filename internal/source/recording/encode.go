@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 // encoder writes the files of one recording, and gathers its manifest as it goes.
@@ -47,8 +48,8 @@ func (e *encoder) writeMetrics(w io.Writer) error {
 	all := e.telemetry.Series
 	times := unionOfTimes(all)
 	switch {
-	case len(all) > maxColumns:
-		return errTooManyColumns
+	case len(all) > table.MaxColumns:
+		return table.ErrTooManyColumns
 	case len(all)*len(times) > maxCells:
 		return errTooManyCells
 	}
@@ -171,8 +172,8 @@ func dated(t time.Time) time.Time {
 }
 
 func writeRecords[T any](w io.Writer, all []T, convert func(*T) savedRecord) error {
-	if len(all) > maxRecords {
-		return errTooManyRows
+	if len(all) > table.MaxRows {
+		return table.ErrTooManyRows
 	}
 	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)

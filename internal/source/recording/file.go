@@ -16,15 +16,15 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"korvus/internal/engine/bounded"
 )
 
 // The limits, as docs/recordings.md states them. Sizes count unpacked bytes.
 const (
 	maxFileBytes = 1 << 30
 	maxLineBytes = 16 << 20
-	maxColumns   = 100_000
 	maxCells     = 50_000_000
-	maxRecords   = 5_000_000
 	// Telemetry packs about 5 to 100 times, and a gzip bomb about 1,000 times.
 	maxExpansion = 500
 )
@@ -32,12 +32,10 @@ const (
 const chunkBytes = 128 << 10
 
 var (
-	errFileTooLarge   = fmt.Errorf("larger than the limit of %d GiB: record a shorter window or fewer services", maxFileBytes>>30)
-	errLineTooLong    = fmt.Errorf("a line is longer than the limit of %d MiB", maxLineBytes>>20)
-	errExpansion      = fmt.Errorf("unpacks to over %d times its size, which is the limit: if you trust it, unpack it first", maxExpansion)
-	errTooManyRows    = fmt.Errorf("more than the limit of %d rows: record a shorter window", maxRecords)
-	errTooManyColumns = fmt.Errorf("more than the limit of %d columns: record fewer services", maxColumns)
-	errTooManyCells   = fmt.Errorf("more than the limit of %d cells: record a shorter window or fewer services", maxCells)
+	errFileTooLarge = fmt.Errorf("larger than the limit of %d GiB: record a shorter window or fewer services", maxFileBytes>>30)
+	errLineTooLong  = fmt.Errorf("a line is longer than the limit of %d MiB", maxLineBytes>>20)
+	errExpansion    = fmt.Errorf("unpacks to over %d times its size, which is the limit: if you trust it, unpack it first", maxExpansion)
+	errTooManyCells = fmt.Errorf("more than the limit of %d cells: record a shorter window or fewer services", maxCells)
 )
 
 // readFile hands the text of a file to parse. An empty name is a file that the recording lacks.
@@ -128,4 +126,5 @@ func (l *limiter) Read(p []byte) (int, error) {
 	return n, cmp.Or(l.failure, err)
 }
 
-func atLine(line int, err error) error { return fmt.Errorf("line %d: %w", line, err) }
+// clip shortens a file's text for a message.
+func clip(text string) string { return bounded.ClipWith(text, 80, "...") }

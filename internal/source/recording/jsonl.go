@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 // record holds the fields of one JSON line as text, since exports disagree on
@@ -95,10 +96,10 @@ func readRecords[T any](text io.Reader, file string, convert func(*record) (T, e
 		switch {
 		case line == "":
 			continue
-		case len(all) >= maxRecords:
-			return nil, "", errTooManyRows
+		case len(all) >= table.MaxRows:
+			return nil, "", table.ErrTooManyRows
 		case line[0] != '{' || !isJSON(line):
-			return nil, "", atLine(number, fmt.Errorf("%q is not a JSON object: write one whole object on each line", clip(line)))
+			return nil, "", table.AtLine(number, fmt.Errorf("%q is not a JSON object: write one whole object on each line", clip(line)))
 		}
 		rec = record{}
 		gjson.Parse(line).ForEach(rec.set)
@@ -106,7 +107,7 @@ func readRecords[T any](text io.Reader, file string, convert func(*record) (T, e
 		case errors.Is(err, errUndated):
 			undated++
 		case err != nil:
-			return nil, "", atLine(number, err)
+			return nil, "", table.AtLine(number, err)
 		default:
 			all = append(all, item)
 		}

@@ -2,11 +2,13 @@ package recording
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 const formatVersion = 1
@@ -40,12 +42,21 @@ func (r *reader) readManifest(text io.Reader) error {
 	if m.Version > formatVersion {
 		return fmt.Errorf("format version %d is newer than this Korvus reads (%d): upgrade Korvus", m.Version, formatVersion)
 	}
-	if _, err := parseTime("2000-01-01T00:00:00", m.TimeZone); err != nil && m.TimeZone != "" {
+	if _, err := table.ParseTime("2000-01-01T00:00:00", m.TimeZone); err != nil && m.TimeZone != "" {
 		return fmt.Errorf("time_zone %q is not an offset: write UTC or one such as +02:00", m.TimeZone)
 	}
 	r.telemetry.At = m.At.UTC()
 	r.telemetry.Coverage = signals.Coverage{Queries: m.Queries, Failures: m.Failures, Cuts: m.Cuts, LogsSampled: m.LogsSampled}
 	return nil
+}
+
+// parseTime adds the remedy that only a recording has for a time without a zone.
+func parseTime(text, zone string) (time.Time, error) {
+	t, err := table.ParseTime(text, zone)
+	if errors.Is(err, table.ErrNoZone) {
+		err = fmt.Errorf(`%w, or put {"time_zone": "UTC"} in %s`, err, manifestFile)
+	}
+	return t, err
 }
 
 // origin returns the numbered query, or else the place in this recording.

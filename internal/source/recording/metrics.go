@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 var timeHeader = regexp.MustCompile(`(?i)^(#\s*)?[@_]?(time|timestamp|ts|datetime|date)([ _]?\(?(utc|s|ms|us|ns)\)?)?$`)
@@ -38,15 +39,15 @@ type gridRow struct {
 }
 
 func (r *reader) readMetrics(text io.Reader) error {
-	t, err := openTable(text, "time", timeHeader.MatchString)
-	if err != nil || t.header == nil {
+	t, err := table.Open(text, "time", timeHeader.MatchString)
+	if err != nil || t.Header == nil {
 		return err
 	}
-	g, err := newGrid(t.header, r.manifest.TimeZone)
+	g, err := newGrid(t.Header, r.manifest.TimeZone)
 	if err != nil {
-		return atLine(t.headerLine, err)
+		return table.AtLine(t.HeaderLine, err)
 	}
-	if err := t.each(g.add); err != nil {
+	if err := t.Each(g.add); err != nil {
 		return err
 	}
 	if err := g.numbers.check(); err != nil || len(g.rows) == 0 {

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"korvus/internal/engine/table"
 )
 
 // emptyBits is the NaN of an empty cell, which a sparse column tells from a written "NaN".
@@ -73,9 +75,9 @@ func (n *numbers) parseUnusual(line int, cell string) (float64, bool) {
 func (n *numbers) check() error {
 	switch {
 	case n.doubtful.line > 0 && n.comma.line == 0:
-		return atLine(n.doubtful.line, fmt.Errorf("the comma in %q could mark decimals or thousands: write numbers as 1234.5", n.doubtful.cell))
+		return table.AtLine(n.doubtful.line, fmt.Errorf("the comma in %q could mark decimals or thousands: write numbers as 1234.5", n.doubtful.cell))
 	case n.comma.line > 0 && n.point.line > 0:
-		return atLine(n.comma.line, fmt.Errorf("%q has a decimal comma, but %q on line %d has a point: write numbers as 1234.5",
+		return table.AtLine(n.comma.line, fmt.Errorf("%q has a decimal comma, but %q on line %d has a point: write numbers as 1234.5",
 			clip(n.comma.cell), clip(n.point.cell), n.point.line))
 	}
 	return nil

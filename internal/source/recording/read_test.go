@@ -17,6 +17,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/table"
 )
 
 type files map[string]string
@@ -142,7 +143,7 @@ func TestRefusals(t *testing.T) {
 		"calls.csv: line 2: a row needs a name":          {callsFile: "caller,callee\na,\n"},
 		"not gzip data":                                  {"logs.jsonl.gz": logLine},
 		"damaged or cut short":                           {"logs.jsonl.gz": packed[:len(packed)-12]},
-		"limit of 100000 columns":                        {metricsFile: "time" + strings.Repeat(",a/x", maxColumns+1)},
+		"limit of 100000 columns":                        {metricsFile: "time" + strings.Repeat(",a/x", table.MaxColumns+1)},
 		"a line is longer than the limit":                {logsFile: strings.Repeat("x", maxLineBytes+chunkBytes)},
 		"unpacks to over 500 times":                      {"logs.jsonl.gz": strings.Repeat(gzipped(strings.Repeat(strings.Repeat(" ", 1<<16)+"\n", 16)), 64)},
 		"upgrade Korvus":                                 {manifestFile: `{"version":2}`},

@@ -1,4 +1,4 @@
-package recording
+package table
 
 import (
 	"cmp"
@@ -17,8 +17,11 @@ var (
 	zoneOffset   = regexp.MustCompile(`^([+-]\d\d):?(\d\d)?$`)
 )
 
-// parseTime reads a Unix time or a year-first date. A date that names no zone takes the given one.
-func parseTime(text, zone string) (time.Time, error) {
+// ErrNoZone is a date that could be in any zone.
+var ErrNoZone = errors.New("names no offset from UTC: add Z or one such as +02:00")
+
+// ParseTime reads a Unix time or a year-first date. A date that names no zone takes the given one.
+func ParseTime(text, zone string) (time.Time, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return time.Time{}, errors.New("the time is missing")
@@ -30,7 +33,7 @@ func parseTime(text, zone string) (time.Time, error) {
 	if err != nil {
 		if parts := calendarTime.FindStringSubmatch(strings.ToUpper(text)); parts != nil {
 			if zone = cmp.Or(parts[6], zone); zone == "" {
-				return t, fmt.Errorf(`the time %q names no offset from UTC: add Z or one such as +02:00, or put {"time_zone": "UTC"} in %s`, clip(text), manifestFile)
+				return t, fmt.Errorf("the time %q %w", clip(text), ErrNoZone)
 			}
 			t, err = time.Parse(time.RFC3339Nano, strings.Join(parts[1:4], "-")+"T"+parts[4]+cmp.Or(parts[5], ":00")+rfc3339Zone(zone))
 		}
