@@ -138,7 +138,14 @@ func awaitReady(ctx context.Context, server string, exited <-chan struct{}) erro
 // withMetadata answers for the metrics' types, which Prometheus learns from its targets and does not store.
 func withMetadata(server *url.URL, metadata map[string]json.RawMessage) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("/", httputil.NewSingleHostReverseProxy(server))
+	mux.Handle("/", &httputil.ReverseProxy{
+		// Compressing answers on loopback would only cost time.
+		Transport: &http.Transport{DisableCompression: true, MaxIdleConnsPerHost: 64, IdleConnTimeout: time.Minute},
+		Rewrite: func(r *httputil.ProxyRequest) {
+			r.SetURL(server)
+			r.Out.Header.Del("Accept-Encoding")
+		},
+	})
 	mux.HandleFunc(metadataPath, func(w http.ResponseWriter, r *http.Request) {
 		data := metadata
 		if metric := r.FormValue("metric"); metric != "" {

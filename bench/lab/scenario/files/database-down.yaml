@@ -1,0 +1,3 @@
+about: A database is shut down.
+steps:
+  - {action: stop, on: [postgres, replica], mechanism: process_down}

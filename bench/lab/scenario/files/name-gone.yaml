@@ -1,0 +1,3 @@
+about: A dependency's name stops resolving.
+steps:
+  - {action: forget_name, on: [payments, tax, inventory], mechanism: dns_failure}

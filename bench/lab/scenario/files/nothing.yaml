@@ -1,0 +1,2 @@
+about: Nothing happens.
+lasts: 30s

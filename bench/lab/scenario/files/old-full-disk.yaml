@@ -1,0 +1,3 @@
+about: A volume that nobody writes to has been 92% full since the start.
+lasts: 30s
+standing_alert: DiskAlmostFull

@@ -1,0 +1,4 @@
+about: Traffic halves.
+lasts: 30s
+steps:
+  - {action: load, on: [proxy], amount: 45}

@@ -1,0 +1,3 @@
+about: The queue's consumer falls behind.
+steps:
+  - {action: defect, on: [shipping], do: slow, mechanism: backlog}

@@ -1,0 +1,3 @@
+about: A new version is slow.
+steps:
+  - {action: release, on: [catalog, checkout, inventory], do: slow, mechanism: bad_release}

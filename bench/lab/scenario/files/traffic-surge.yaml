@@ -1,0 +1,3 @@
+about: Demand outgrows the catalog's workers.
+steps:
+  - {action: load, on: [catalog], amount: 800, mechanism: overload}
