@@ -26,7 +26,7 @@ func Isolate(ctx context.Context, listener *os.File) error {
 		return errors.New("the lab needs root, to make namespaces and mounts of its own")
 	}
 	command := exec.CommandContext(ctx, "/proc/self/exe", os.Args[1:]...)
-	command.Env = append(os.Environ(), isolatedVariable+"=1", "PATH="+os.Getenv("PATH")+":/usr/sbin:/usr/lib/postgresql/15/bin")
+	command.Env = append(os.Environ(), isolatedVariable+"=1", "PATH=/usr/lib/postgresql/15/bin:/usr/sbin:"+os.Getenv("PATH"))
 	command.Stdout, command.Stderr, command.ExtraFiles = os.Stdout, os.Stderr, []*os.File{listener}
 	command.SysProcAttr = &syscall.SysProcAttr{
 		Cloneflags: syscall.CLONE_NEWNET | syscall.CLONE_NEWPID | syscall.CLONE_NEWUTS | syscall.CLONE_NEWIPC, Unshareflags: syscall.CLONE_NEWNS,

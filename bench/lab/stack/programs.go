@@ -91,7 +91,7 @@ func (p Plan) exporters() []exporter {
 		postgres("postgres"), postgres("replica"),
 		{"mariadb", "mysqld", 9104, "prometheus-mysqld-exporter --web.listen-address=LISTEN", []string{"DATA_SOURCE_NAME=root:root@tcp(" + p.Endpoint("mariadb") + ")/"}},
 		{"redis", "redis", 9121, "prometheus-redis-exporter -web.listen-address=LISTEN -redis.addr=" + p.Endpoint("redis"), nil},
-		{"pgbouncer", "pgbouncer", 9127, "prometheus-pgbouncer-exporter -c /dev/null --port 9127 --host " + p.Address("pgbouncer") + " --pgbouncer-user shop --pgbouncer-port 6432 --pgbouncer-host " + p.Address("pgbouncer"), nil},
+		{"pgbouncer", "pgbouncer", 9127, "pgbouncer-exporter --config " + p.Dir("pgbouncer") + "/exporter.yml", nil},
 		{"rabbitmq", "rabbitmq", 15692, "", nil},
 		{"node", "node", 9100, "prometheus-node-exporter --web.listen-address=LISTEN --collector.disable-defaults --collector." +
 			strings.Join(strings.Fields("cpu diskstats filefd filesystem loadavg meminfo netdev netstat pressure sockstat stat time uname vmstat"), " --collector."), nil},
