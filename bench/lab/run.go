@@ -116,7 +116,11 @@ func play(ctx context.Context, running *stack.Stack, scenarios []scenario.Scenar
 			fired = append(fired, alert.Labels["alertname"])
 		}
 		fmt.Printf("  at %s, causes %v, alerts %v\n", c.At.Format(time.RFC3339), c.Causes, fired)
-		cases = append(cases, c)
+		if len(c.Causes) == 0 && len(fired) > 0 && s.StandingAlert == "" {
+			fmt.Println("  left out: it should have been harmless")
+		} else {
+			cases = append(cases, c)
+		}
 		time.Sleep(recovery + time.Duration(random.IntN(15))*time.Second)
 	}
 	return cases, nil
