@@ -10,11 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"korvus/internal/engine/signals"
 	"korvus/internal/service/alert"
 	"korvus/internal/service/store"
 	"korvus/internal/service/store/storetest"
-	"korvus/internal/source/labelset"
 	"korvus/internal/testserver"
 )
 
@@ -44,7 +42,6 @@ func BenchmarkIngest(b *testing.B) {
 			b.Run(load.name, func(b *testing.B) {
 				webhook := alert.NewWebhook(storetest.Open(b, empty(b)), alert.Options{
 					Timing: store.Timing{Debounce: time.Minute}, MaxBodyBytes: 1 << 20, SeverityLabel: "severity",
-					Workload: func(labels map[string]string) signals.Service { return labelset.Set(labels).Owner(nil).Service },
 				}, slog.Default(), nil)
 				var deliveries atomic.Int64
 				b.SetParallelism(2)

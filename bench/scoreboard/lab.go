@@ -87,7 +87,9 @@ func (t labTrial) run(ctx context.Context, korvus *app.App, logs []signals.LogLi
 	metrics := &savedMetrics{source: prometheus, now: now}
 	e := *korvus.Engine
 	e.Sources = []signals.Source{metrics, savedLogs{lines: logs, now: now}}
-	result, err := e.Investigate(ctx, korvus.AlertRequest(c.At, t.alerts))
+	request := korvus.AlertRequest(c.At, t.alerts)
+	request.Explain = true
+	result, err := e.Investigate(ctx, request)
 	// The logs alone would make a report, and hide that the replay is broken.
 	if err = cmp.Or(err, metrics.err); err != nil {
 		return eval.Failed(c, err), result

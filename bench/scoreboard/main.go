@@ -53,6 +53,9 @@ func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
 	if err := b.failures(); err != nil {
 		return err
 	}
+	if o.fit {
+		writeFit(stdout, b.rows)
+	}
 	if o.writeFloors {
 		if err := writeFloors(o.floors, b); err != nil {
 			return err

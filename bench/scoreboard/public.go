@@ -88,5 +88,5 @@ func (t publicTrial) run(ctx context.Context, korvus *app.App) (eval.Verdict, *e
 		c.Cause, c.TrueMechanism = "", ""
 	}
 	read := func(context.Context, string) (*signals.Telemetry, error) { return telemetry, nil }
-	return eval.Runner{Engine: korvus.Replaying, Read: read, BeforeFault: t.row.beforeFault}.Replay(ctx, c)
+	return eval.Runner{Engine: korvus.Replaying, Read: read, BeforeFault: t.row.beforeFault, Explain: true}.Replay(ctx, c)
 }

@@ -29,7 +29,8 @@ func (a *App) openAgent() (err error) {
 
 // Replaying returns an engine whose only source is telemetry in memory.
 func (a *App) Replaying(label string, telemetry *signals.Telemetry) *engine.Engine {
-	e := &engine.Engine{Sources: []signals.Source{signals.Held{Label: label, Telemetry: telemetry}}, Replay: true, Redactor: a.Engine.Redactor}
+	e := new(*a.Engine)
+	e.Sources, e.Replay = []signals.Source{signals.Held{Label: label, Telemetry: telemetry}}, true
 	if a.Engine.Agent != nil {
 		own := *a.Engine.Agent
 		own.Tools = own.Tools.With(toolbox.New(e)...)

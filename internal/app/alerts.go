@@ -5,26 +5,28 @@ import (
 
 	"korvus/internal/engine"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/service/alert"
 	"korvus/internal/service/session"
 	"korvus/internal/service/store"
-	"korvus/internal/source/labelset"
 )
 
 func (a *App) alertOptions() alert.Options {
-	var serviceLabels []string
-	for _, source := range a.Config.Sources {
-		serviceLabels = append(serviceLabels, source.ServiceLabels...)
-	}
 	alerts := a.Config.Alerts
 	return alert.Options{
 		Timing:       store.Timing{Debounce: alerts.Debounce, FlapWindow: alerts.FlapWindow},
 		MaxBodyBytes: alerts.MaxBodyBytes, Ignore: alerts.Ignore, GroupBy: alerts.GroupBy,
 		SeverityLabel: alerts.SeverityLabel, DefaultSeverity: alert.ParseSeverity(alerts.DefaultSeverity),
-		Workload: func(labels map[string]string) signals.Service {
-			return labelset.Set(labels).Owner(serviceLabels).Service
-		},
+		Resolver: a.resolver(),
 	}
+}
+
+func (a *App) resolver() topology.Resolver {
+	var resolver topology.Resolver
+	for _, source := range a.Config.Sources {
+		resolver.Preferred = append(resolver.Preferred, source.ServiceLabels...)
+	}
+	return resolver
 }
 
 // AlertRequest returns what the server would ask the engine about the incident

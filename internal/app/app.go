@@ -31,6 +31,7 @@ func New(c *config.Config) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: c, Engine: &engine.Engine{Redactor: redactor, Replay: len(c.Sources) > 0}}
+	a.Engine.Resolver = a.resolver()
 	for _, settings := range c.Sources {
 		source, err := newSource(settings)
 		if err != nil {

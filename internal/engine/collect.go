@@ -8,8 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"korvus/internal/engine/catalogue"
+	"korvus/internal/engine/deviation"
 	"korvus/internal/engine/signals"
-	"korvus/internal/engine/sweep"
 )
 
 // staleAfter is how long before the alert telemetry may end without remark.
@@ -20,6 +21,9 @@ const staleAfter = 15 * time.Minute
 // not redacted, and its At is zero only when a recording must be searched whole.
 func (e *Engine) Collect(ctx context.Context, request Request) (*signals.Telemetry, error) {
 	ask := signals.Request{At: request.At, Service: request.Service, Symptom: request.Symptom, Selector: request.Selector}
+	for _, alert := range request.Alerts {
+		ask.Metrics = append(ask.Metrics, e.Resolver.Alert(alert, cmp.Or(e.Catalogue, catalogue.Builtin())).Metrics...)
+	}
 	if !e.Replay {
 		if ask.At.IsZero() {
 			ask.At = time.Now().UTC()
@@ -52,7 +56,7 @@ func (e *Engine) Collect(ctx context.Context, request Request) (*signals.Telemet
 
 // window is what live sources are asked for.
 func (e *Engine) window(at time.Time, request Request) signals.Window {
-	return signals.Window{Start: at.Add(-e.lookback(request)), End: at.Add(min(sweep.Ahead, max(0, time.Since(at))))}
+	return signals.Window{Start: at.Add(-e.lookback(request)), End: at.Add(min(deviation.Ahead, max(0, time.Since(at))))}
 }
 
 // lookback is zero for a recording that should be read whole.
@@ -60,7 +64,7 @@ func (e *Engine) lookback(request Request) time.Duration {
 	if e.Replay {
 		return request.Lookback
 	}
-	return cmp.Or(request.Lookback, sweep.DefaultLookback)
+	return cmp.Or(request.Lookback, deviation.DefaultLookback)
 }
 
 // checkReach keeps telemetry of another time from passing for an all-clear.
@@ -70,7 +74,7 @@ func checkReach(t *signals.Telemetry) *signals.Telemetry {
 	}
 	extent, at := t.Extent(time.Time{}), t.At.UTC().Format(time.RFC3339)
 	switch late := t.At.Sub(extent.End); {
-	case t.At.Before(extent.Start) || late > sweep.DefaultLookback:
+	case t.At.Before(extent.Start) || late > deviation.DefaultLookback:
 		t.Failures = append(t.Failures, fmt.Sprintf("there is no telemetry around %s: it runs from %s, so choose an --at in that range", at, extent))
 		return &signals.Telemetry{At: t.At, Coverage: t.Coverage}
 	case late > staleAfter:

@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"korvus/internal/engine/agent"
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/evidence"
 	"korvus/internal/engine/redact"
 	"korvus/internal/engine/report"
 	"korvus/internal/engine/signals"
 	"korvus/internal/engine/sweep"
+	"korvus/internal/engine/topology"
 	"korvus/internal/engine/verify"
 )
 
@@ -21,6 +23,12 @@ type Engine struct {
 	// Replay is set when every source is a recording, whose time is not now.
 	Replay   bool
 	Redactor *redact.Redactor
+	// Catalogue says what well-known metrics mean, and is nil for the built-in one.
+	Catalogue *catalogue.Catalogue
+	// Resolver reads the labels of alerts.
+	Resolver topology.Resolver
+	// Dependencies are the calls that the config declares.
+	Dependencies []signals.Call
 	// Agent is nil when no model is configured.
 	Agent *agent.Agent
 }
@@ -35,8 +43,10 @@ func (e *Engine) Sweep(telemetry *signals.Telemetry, request Request, ledger *ev
 		result.Report.Audit.At, result.Report.Audit.Ended = telemetry.At, report.EndedNoTelemetry
 	} else {
 		request.progress("Sweeping " + describe(telemetry))
-		options := sweep.Options{At: telemetry.At, Lookback: e.lookback(request), Service: request.Service, Symptom: request.Symptom}
-		result = sweep.Run(telemetry, options, ledger)
+		result = sweep.Run(telemetry, sweep.Options{
+			At: telemetry.At, Lookback: e.lookback(request), Service: request.Service, Symptom: request.Symptom, Alerts: request.Alerts,
+			Catalogue: e.Catalogue, Resolver: e.Resolver, Dependencies: e.Dependencies, Explain: request.Explain,
+		}, ledger)
 		result.Report.Audit.Ended = report.EndedCompleted
 		verify.Report(result.Report, ledger, result.Services)
 		for _, name := range result.Services {

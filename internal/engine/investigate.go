@@ -64,9 +64,6 @@ func (e *Engine) addSweep(ctx context.Context, request Request, log *journal.Log
 	alertEvidence := e.chartAlert(ctx, request, telemetry, ledger)
 	swept := e.Sweep(telemetry, request, ledger)
 	swept.Report.AlertEvidence = alertEvidence
-	if !e.Replay {
-		withholdEarlyAllClear(swept.Report, request.Alerts)
-	}
 	if e.Agent == nil && (request.Question != "" || log.Last().Kind == journal.Question) {
 		swept.Report.Audit.Warnings = []string{"No model is configured, so the question is not answered: this is the sweep's report."}
 	}
@@ -75,21 +72,6 @@ func (e *Engine) addSweep(ctx context.Context, request Request, log *journal.Log
 	return log.Add(ctx, journal.Turn{
 		Kind: journal.Sweep, Report: swept.Report, Evidence: ledger.All()[len(earlier):], Services: swept.Services, Notes: notes,
 	})
-}
-
-// visibleAfter is how long a fault may take to move two points of a rate that is scraped once a minute.
-const visibleAfter = 3 * time.Minute
-
-// withholdEarlyAllClear keeps a rule that fires within seconds from being answered with "no anomaly".
-func withholdEarlyAllClear(r *report.Report, alerts []signals.Alert) {
-	young := slices.ContainsFunc(alerts, func(a signals.Alert) bool {
-		return a.Labels["alertname"] != "" && time.Since(a.StartsAt) < visibleAfter
-	})
-	if young && r.Outcome == report.NoAnomaly {
-		r.Outcome = report.Inconclusive
-		r.Summary = "No change shows in the telemetry yet, but the alert is so recent that its cause may not have reached the metrics."
-		r.NextSteps = []string{"Investigate again in a few minutes. If this rule always fires so early, raise alerts.debounce."}
-	}
 }
 
 // Charter is a source that can run an alert's expression.

@@ -26,6 +26,8 @@ type Request struct {
 	Question string
 	Alerts   []signals.Alert
 
+	// Explain adds to the report how the sweep weighed each candidate.
+	Explain bool
 	// SweepOnly leaves the model out. Resuming without it brings the model in.
 	SweepOnly bool
 	// Advisers add what the team knows to the sweep.

@@ -14,7 +14,8 @@ func (a answer) isAt(names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, a.place) })
 }
 
-func (c Case) isAt(names ...string) bool {
+// IsAt reports whether any of the names is a true place of the fault.
+func (c Case) IsAt(names ...string) bool {
 	return slices.ContainsFunc(c.answers(), func(a answer) bool { return a.isAt(names) })
 }
 

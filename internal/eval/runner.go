@@ -13,6 +13,8 @@ import (
 
 // Runner replays cases, one at a time so that their timings mean something.
 type Runner struct {
+	// Explain adds each candidate's contributions to the reports.
+	Explain bool
 	// Engine returns one whose only source is a case's recording.
 	Engine func(label string, telemetry *signals.Telemetry) *engine.Engine
 	Read   func(ctx context.Context, dir string) (*signals.Telemetry, error)
@@ -65,7 +67,7 @@ func (r Runner) investigate(ctx context.Context, c Case) (*engine.Result, []sign
 		cutOff(telemetry, c.At)
 	}
 	hideName(telemetry)
-	result, err := r.Engine(nameless, telemetry).Investigate(ctx, engine.Request{At: c.At, Service: c.AlertService, Symptom: c.AlertMetric})
+	result, err := r.Engine(nameless, telemetry).Investigate(ctx, engine.Request{At: c.At, Service: c.AlertService, Symptom: c.AlertMetric, Explain: r.Explain})
 	return result, telemetry.Series, err
 }
 

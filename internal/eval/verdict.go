@@ -41,7 +41,7 @@ func Judge(c Case, found *report.Report, series []signals.Series, split time.Tim
 		return Failed(c, errors.New("no telemetry could be read: "+strings.Join(found.Audit.Failures, "; ")))
 	}
 	v := Verdict{Case: c, Healthy: c.Cause == "", Outcome: found.Outcome}
-	v.Rank = 1 + slices.IndexFunc(found.Hypotheses, func(h report.Hypothesis) bool { return c.isAt(namesOf(h)...) })
+	v.Rank = 1 + slices.IndexFunc(found.Hypotheses, func(h report.Hypothesis) bool { return c.IsAt(namesOf(h)...) })
 	if len(found.Hypotheses) > 0 {
 		first := found.Hypotheses[0]
 		v.Suspect, v.Mechanism, v.Confidence = first.Service, first.Mechanism, first.Confidence
@@ -57,7 +57,7 @@ func Judge(c Case, found *report.Report, series []signals.Series, split time.Tim
 	if split.IsZero() {
 		split = found.Audit.Incident.Start
 	}
-	v.NSigmaRank = 1 + slices.IndexFunc(rankByNSigma(series, split), func(name string) bool { return c.isAt(name) })
+	v.NSigmaRank = 1 + slices.IndexFunc(rankByNSigma(series, split), func(name string) bool { return c.IsAt(name) })
 	return v
 }
 

@@ -11,12 +11,12 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"korvus/internal/engine/deviation"
 	"korvus/internal/engine/evidence"
 	"korvus/internal/engine/journal"
 	"korvus/internal/engine/model"
 	"korvus/internal/engine/report"
 	"korvus/internal/engine/signals"
-	"korvus/internal/engine/sweep"
 	"korvus/internal/engine/tool"
 )
 
@@ -151,7 +151,7 @@ func (r *run) scope() tool.Scope {
 		window.End = at
 	}
 	if window.Start.IsZero() && !window.End.IsZero() {
-		window.Start = window.End.Add(-sweep.DefaultLookback)
+		window.Start = window.End.Add(-deviation.DefaultLookback)
 	}
 	return tool.Scope{Window: window, Onset: swept.Onset, Selector: r.subject.Selector}
 }

@@ -25,6 +25,14 @@ type Report struct {
 	BlastRadius []Claim      `json:"blast_radius"`
 	Hypotheses  []Hypothesis `json:"hypotheses"`
 	NextSteps   []string     `json:"next_steps"`
+	// RuledOut are the checks that passed near the symptom.
+	RuledOut []RuledOut `json:"ruled_out,omitempty"`
+	// BlindSpots say what could not be seen, and what would show it.
+	BlindSpots []string `json:"blind_spots,omitempty"`
+	// Earlier are incidents in the window that were over before this one.
+	Earlier []Episode `json:"earlier_episodes,omitempty"`
+	// Explanation is there when it was asked for.
+	Explanation *Explanation `json:"explanation,omitempty"`
 	// AlertEvidence is the id of the evidence that charts the alert's own expression.
 	AlertEvidence string `json:"alert_evidence,omitempty"`
 	// SeenBefore and Runbooks are what the team knows of such trouble.
@@ -87,12 +95,18 @@ type Hypothesis struct {
 	Instance  string `json:"instance,omitempty"`
 	Namespace string `json:"namespace,omitempty"`
 	Cluster   string `json:"cluster,omitempty"`
+	// Component is the suspect's software, such as "postgresql", where that is known.
+	Component string `json:"component,omitempty"`
 	// Trouble names the kind of trouble in a word, such as "latency" or "cpu".
 	Trouble string `json:"trouble,omitempty"`
 	// Mechanism is empty when it is not known.
 	Mechanism  Mechanism  `json:"mechanism,omitempty"`
 	Statement  string     `json:"statement"`
 	Confidence Confidence `json:"confidence"`
+	// Probability is the sweep's, from 0 to 1. A model gives none.
+	Probability float64 `json:"probability,omitempty"`
+	// Trigger is the change behind it, if one is known.
+	Trigger *Trigger `json:"trigger,omitempty"`
 	// Path leads from the suspect through its callers to the symptom.
 	Path   []string `json:"path,omitempty"`
 	Claims []Claim  `json:"claims"`

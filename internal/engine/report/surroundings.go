@@ -19,6 +19,8 @@ type MappedService struct {
 type Call struct {
 	Caller string `json:"caller"`
 	Callee string `json:"callee"`
+	// Inferred is set when only an error message shows the call.
+	Inferred bool `json:"inferred,omitempty"`
 }
 
 // Change is a deploy, a restart or a change of configuration.

@@ -44,8 +44,14 @@ type Series struct {
 	Node string
 	// Peer is the callee, when the series measures Service's calls to it.
 	Peer Service
-	// Metric is the name, which also tells role and unit: see Classify.
-	Metric string
+	// Part is the piece of its owner that the series covers: a mount point, a pool, a queue.
+	Part string
+	// Kind is what the owner is, and Component its software, where the catalogue says.
+	Kind      Kind
+	Component string
+	// Metric is the name, which tells the meaning where Quantity is empty: see Classify.
+	Metric   string
+	Quantity Quantity
 	// Origin says how to fetch the series again.
 	Origin Origin
 	// Times are ascending Unix milliseconds. Series may share one slice, so it
@@ -53,6 +59,34 @@ type Series struct {
 	Times []int64
 	// Values match Times. Counters arrive as rates, and NaN is a gap.
 	Values []float64
+	// Capacity is nil, or holds for each of Times the most that the value can reach.
+	Capacity []float64
+}
+
+// Kind is a sort of entity. The zero value is a service.
+type Kind string
+
+// The kinds.
+const (
+	KindService  Kind = ""
+	KindNode     Kind = "node"
+	KindVolume   Kind = "volume"
+	KindDatabase Kind = "database"
+	KindCache    Kind = "cache"
+	KindQueue    Kind = "queue"
+	KindEndpoint Kind = "endpoint"
+	// KindProxy passes requests on to services, and KindPooler to a database.
+	KindProxy  Kind = "proxy"
+	KindPooler Kind = "pooler"
+	KindDNS    Kind = "dns"
+)
+
+// Kinds lists every kind but KindService.
+var Kinds = []Kind{KindNode, KindVolume, KindDatabase, KindCache, KindQueue, KindEndpoint, KindProxy, KindPooler, KindDNS}
+
+// IsStore reports whether services use such an entity, which itself calls none.
+func (k Kind) IsStore() bool {
+	return k == KindDatabase || k == KindCache || k == KindQueue || k == KindPooler || k == KindVolume || k == KindDNS
 }
 
 // Origin names the source and the query that produced an observation.
@@ -95,12 +129,4 @@ func (s *Span) End() time.Time { return s.Start.Add(s.Duration) }
 type Call struct {
 	Caller Service
 	Callee Service
-}
-
-// Change is a deploy, restart or config change.
-type Change struct {
-	Time    time.Time
-	Service Service
-	Summary string
-	Origin  Origin
 }

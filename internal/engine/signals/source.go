@@ -29,6 +29,8 @@ type Request struct {
 	Service string
 	// Symptom is the alert's name or metric, and may be empty.
 	Symptom string
+	// Metrics are those that the alerts' expressions read.
+	Metrics []string
 	// Selector narrows the scope with label matchers: {namespace="prod"}.
 	Selector string
 }

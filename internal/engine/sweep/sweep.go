@@ -1,18 +1,21 @@
-// Package sweep names the likely cause of an incident from telemetry alone.
-//
-// It finds when trouble began, compares every signal before and after that
-// onset, and passes blame along the call graph from victims to causes.
-// docs/sweep.md gives the method and the reason for each parameter.
+// Package sweep names the likely cause of an incident from telemetry alone. It calls
+// the steps of the diagnosis in order, and docs/sweep.md gives their method.
 package sweep
 
 import (
+	"cmp"
 	"slices"
-	"sync"
 	"time"
 
+	"korvus/internal/engine/catalogue"
+	"korvus/internal/engine/deviation"
 	"korvus/internal/engine/evidence"
+	"korvus/internal/engine/mechanism"
+	"korvus/internal/engine/narrate"
+	"korvus/internal/engine/rank"
 	"korvus/internal/engine/report"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 )
 
 // Options say where to look.
@@ -25,6 +28,16 @@ type Options struct {
 	// Service is where trouble was noticed, and Symptom the alert's name or metric.
 	Service string
 	Symptom string
+	// Alerts are those that fire. The first that is about something in the telemetry is the root.
+	Alerts []signals.Alert
+
+	// Catalogue is nil for the built-in one.
+	Catalogue *catalogue.Catalogue
+	Resolver  topology.Resolver
+	// Dependencies are calls that the telemetry need not show.
+	Dependencies []signals.Call
+	// Explain adds each candidate's contributions to the report.
+	Explain bool
 }
 
 // Result is a sweep's report, whose claims are not yet checked.
@@ -36,58 +49,20 @@ type Result struct {
 
 // Run sweeps the telemetry and adds the evidence that it cites to the ledger.
 func Run(telemetry *signals.Telemetry, options Options, ledger *evidence.Ledger) Result {
-	c := observe(telemetry, options)
-	return Result{Report: c.narrate(c.rank(), ledger), Services: c.graph.names()}
-}
+	options.Catalogue = cmp.Or(options.Catalogue, catalogue.Builtin())
+	known := *telemetry
+	known.Series = options.Catalogue.Annotate(telemetry.Series)
+	known.Calls = slices.Concat(telemetry.Calls, options.Dependencies)
 
-// An inquiry is one sweep's view of the telemetry.
-type inquiry struct {
-	frame   frame
-	graph   *graph
-	alert   alert
-	tracks  []*track
-	changes []signals.Change
-	swept   report.Swept
-	// comparable is false when no signal is long enough to have a baseline.
-	comparable bool
+	graph := topology.New(&known)
+	found := deviation.Find(&known, graph, topology.NewMentions(graph, options.Catalogue), options.focus(graph))
+	graph = graph.With(found.Calls)
+	diagnoses := mechanism.Run(found, graph, known.Changes)
+	ranking := rank.Rank(found, graph, diagnoses)
 
-	onset    onset
-	findings []*finding
-}
-
-// An alert is where and how trouble was noticed, as far as the caller said.
-type alert struct {
-	name    string
-	service *service
-	metric  string
-	trouble trouble
-}
-
-func observe(telemetry *signals.Telemetry, options Options) *inquiry {
-	c := &inquiry{frame: newFrame(telemetry, options), graph: newGraph(telemetry), changes: telemetry.Changes}
-
-	var events *events
-	var wg sync.WaitGroup
-	wg.Go(func() { events = readEvents(telemetry, c.graph, c.frame) })
-	c.tracks = newTracks(telemetry.Series, c.graph, c.frame)
-	wg.Wait()
-
-	c.alert = alert{name: options.Service, service: c.graph.named(options.Service), metric: options.Symptom}
-	if t := troubleOf(signals.Classify(options.Symptom).Role); t.harms() {
-		c.alert.trouble = t
+	r := narrate.Report(narrate.Input{Telemetry: &known, Graph: graph, Found: found, Diagnoses: diagnoses, Ranking: ranking, Hint: options.Service}, ledger)
+	if options.Explain {
+		r.Explanation = narrate.Explanation(ranking, found.Focus, ledger)
 	}
-	c.swept = report.Swept{
-		Services: len(c.graph.services), Series: len(c.tracks),
-		LogLines: events.lines, Spans: events.spans, Changes: len(telemetry.Changes),
-	}
-
-	c.comparable = events.lines+events.spans >= 4*minBaseline || slices.ContainsFunc(c.tracks, (*track).hasBaseline)
-	c.onset = c.findOnset(events)
-	for _, t := range c.tracks {
-		if f := t.finding(c.onset.period); f != nil {
-			c.findings = append(c.findings, f)
-		}
-	}
-	c.findings = append(c.findings, events.findings(c.onset.period)...)
-	return c
+	return Result{Report: r, Services: graph.ServiceNames()}
 }

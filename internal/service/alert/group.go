@@ -62,7 +62,7 @@ func (o Options) group(alerts []store.Alert, truncated int) (groups []store.Grou
 		}
 		seen[alert.Fingerprint] = true
 		counts[string(alert.Status)]++
-		workload := o.workload(alert.Labels)
+		workload := o.Resolver.AlertWorkload(alert.Labels)
 		key := o.key(alert.Labels, workload)
 		if _, ok := position[key]; !ok {
 			position[key] = len(groups)
@@ -91,19 +91,6 @@ func (o Options) key(labels map[string]string, workload signals.Service) string 
 		return fmt.Sprintf("workload %q %q %q", workload.Cluster, workload.Namespace, workload.Name)
 	}
 	return fmt.Sprintf("alert %q %q", labels["cluster"], labels["alertname"])
-}
-
-// workload looks past the exporter that reported an alert, to what it is about.
-func (o Options) workload(labels map[string]string) signals.Service {
-	about := maps.Clone(labels)
-	for label, value := range labels {
-		if original, ok := strings.CutPrefix(label, "exported_"); ok {
-			about[original] = value
-		}
-	}
-	service := o.Workload(about)
-	service.Name = cmp.Or(about["deployment"], about["statefulset"], about["daemonset"], about["cronjob"], service.Name)
-	return service
 }
 
 func title(name string, workload signals.Service) string {

@@ -7,9 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"korvus/internal/engine/signals"
 	"korvus/internal/service/store"
-	"korvus/internal/source/labelset"
 )
 
 func FuzzDelivery(f *testing.F) {
@@ -24,7 +22,6 @@ func FuzzDelivery(f *testing.F) {
 	f.Add([]byte(`{"alerts": [{"labels": {"exported_pod": "a-1"}, "startsAt": "9999-12-31T23:59:59-01:00"}]}`))
 	options := Options{
 		Ignore: []string{"Watchdog"}, GroupBy: []string{"team"}, SeverityLabel: "severity", DefaultSeverity: store.SeverityWarning,
-		Workload: func(labels map[string]string) signals.Service { return labelset.Set(labels).Owner(nil).Service },
 	}
 	f.Fuzz(func(t *testing.T, body []byte) {
 		alerts, truncated, err := parse(body)

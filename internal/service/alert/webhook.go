@@ -12,7 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/service/store"
 )
 
@@ -25,8 +25,8 @@ type Options struct {
 	// GroupBy lists the labels that the alerts of an incident share. Without
 	// them, or for an alert that has none, it is the workload, else the alert's name.
 	GroupBy []string
-	// Workload names the service that labels are about, as the sweep would.
-	Workload        func(labels map[string]string) signals.Service
+	// Resolver names the service that labels are about.
+	Resolver        topology.Resolver
 	SeverityLabel   string
 	DefaultSeverity store.Severity
 }

@@ -16,11 +16,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"korvus/internal/engine/signals"
 	"korvus/internal/service/alert"
 	"korvus/internal/service/store"
 	"korvus/internal/service/store/storetest"
-	"korvus/internal/source/labelset"
 	"korvus/internal/testserver/expect"
 )
 
@@ -48,7 +46,6 @@ func newReceiver(t *testing.T, database store.Options, groupBy ...string) receiv
 	return receiver{db, t, alert.NewWebhook(db, alert.Options{
 		Timing: store.Timing{FlapWindow: time.Hour}, MaxBodyBytes: 64 << 10, Ignore: []string{"Watchdog"}, GroupBy: groupBy,
 		SeverityLabel: "severity", DefaultSeverity: store.SeverityWarning,
-		Workload: func(labels map[string]string) signals.Service { return labelset.Set(labels).Owner(nil).Service },
 	}, slog.New(slog.NewTextHandler(t.Output(), nil)), nil)}
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/sample"
@@ -61,7 +62,7 @@ func (b backend) Plan(ctx context.Context, run *sample.Run) ([]traces.Search, er
 	if len(found) == 0 {
 		return nil, nil
 	}
-	known, votes := labelset.Set{}, map[string]int{}
+	known, votes := topology.Labels{}, map[string]int{}
 	for _, trace := range found {
 		for _, resource := range trace.Resources {
 			maps.Copy(known, resource)

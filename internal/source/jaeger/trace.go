@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/traces"
@@ -68,8 +69,8 @@ func (s span) parent(traceID string) (id string) {
 
 // placement reads a process's Kubernetes attributes from its first span, where
 // they are when the spans came by Zipkin, which has no process tags.
-func (t trace) placement(process string) labelset.Set {
-	attributes := labelset.Set{}
+func (t trace) placement(process string) topology.Labels {
+	attributes := topology.Labels{}
 	if i := slices.IndexFunc(t.Spans, func(s span) bool { return s.ProcessID == process }); i >= 0 {
 		for _, tag := range t.Spans[i].Tags {
 			if strings.HasPrefix(tag.Key, "k8s.") {
@@ -106,7 +107,7 @@ func (b backend) convertOne(id string, t trace) traces.Trace {
 		resource[serviceName] = process.ServiceName
 		whole.Resources = append(whole.Resources, resource)
 		byProcess[key] = signals.Span{
-			Service: resource.Owner(b.ServiceLabels).Service,
+			Service: labelset.OwnerOf(resource, b.ServiceLabels).Service,
 			Origin:  &signals.Origin{Source: b.Name(), Query: b.search(url.Values{"service": {process.ServiceName}}).Query},
 		}
 	}

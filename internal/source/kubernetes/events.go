@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/tool"
-	"korvus/internal/source/labelset"
+	"korvus/internal/engine/topology"
 )
 
 // event has two sets of times and counts, as old and new components fill in different ones.
@@ -52,7 +52,7 @@ func (s *Source) events(ctx context.Context, scope tool.Scope, args eventArgs) (
 		}
 		services := []string{e.InvolvedObject.Name}
 		if e.InvolvedObject.Kind == "Pod" {
-			services = append(services, labelset.Workload(e.InvolvedObject.Name))
+			services = append(services, topology.Workload(e.InvolvedObject.Name))
 		}
 		entries = append(entries, entry{troubled: e.Type == "Warning", at: last, services: services, lines: []string{line}})
 	}

@@ -13,7 +13,7 @@ import (
 	"korvus/internal/engine/digest"
 	"korvus/internal/engine/signals"
 	"korvus/internal/engine/tool"
-	"korvus/internal/source/labelset"
+	"korvus/internal/engine/topology"
 )
 
 // maxLogLines is how many of a container's newest lines are read.
@@ -53,7 +53,7 @@ func (s *Source) logs(ctx context.Context, scope tool.Scope, args logArgs) (tool
 	if err != nil {
 		return tool.Result{}, err
 	}
-	lines, notes := readLog(string(body), signals.Service{Name: labelset.Workload(name), Namespace: namespace})
+	lines, notes := readLog(string(body), signals.Service{Name: topology.Workload(name), Namespace: namespace})
 	if len(lines) > maxLogLines {
 		lines = lines[len(lines)-maxLogLines:]
 		notes = append(notes, fmt.Sprintf("Cut: only the newest %d lines were read, which begin at %s.", maxLogLines, stamp(lines[0].Time)))

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
-	"korvus/internal/source/labelset"
+	"korvus/internal/engine/topology"
 )
 
 // The structs here hold the few fields of the API's objects that are used.
@@ -53,7 +53,7 @@ type pod struct {
 
 // service is named from the pod's name, as the sources of metrics and logs must do.
 func (p *pod) service() signals.Service {
-	return signals.Service{Name: labelset.Workload(p.Name), Namespace: p.Namespace}
+	return signals.Service{Name: topology.Workload(p.Name), Namespace: p.Namespace}
 }
 
 func (p *pod) statuses() []containerStatus {

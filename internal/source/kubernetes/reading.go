@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 )
 
@@ -70,10 +71,10 @@ func (s *Source) newReading(namespace, selector string) (*reading, error) {
 	if namespace != everywhere {
 		narrowed = []labelset.Matcher{{Label: namespaceLabel, Op: "=", Value: namespace}}
 	}
-	matchers, unapplied := labelset.Fit(slices.Concat(s.matchers, narrowed), labelset.Known([]string{namespaceLabel}))
+	matchers, unapplied := labelset.Fit(slices.Concat(s.matchers, narrowed), topology.Known([]string{namespaceLabel}))
 	test := labelset.Test(matchers)
 	r := &reading{Source: s, namespaces: slices.Clone(s.namespaces), unapplied: unapplied}
-	r.inScope = func(namespace string) bool { return test(labelset.Set{namespaceLabel: namespace}) }
+	r.inScope = func(namespace string) bool { return test(topology.Labels{namespaceLabel: namespace}) }
 	if len(r.namespaces) == 0 {
 		i := slices.IndexFunc(matchers, func(m labelset.Matcher) bool { return m.Op == "=" })
 		if i < 0 {

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"korvus/internal/engine/topology"
 )
 
 func TestOwner(t *testing.T) {
@@ -13,19 +15,19 @@ func TestOwner(t *testing.T) {
 		preferred []string
 		want      string
 	}{
-		{Set{"service.name": "pay", "job": "agent"}, nil, "pay"},
-		{Set{"app": "x", "namespace": "prod", "pod": "pay-7d9f8b6c54-x2k4p"}, nil, "prod/pay"},
-		{Set{"k8s.pod.name": "pay-0", "k8s.namespace.name": "prod", "k8s.cluster.name": "eu"}, nil, "eu/prod/pay"},
-		{Set{"app": "pay", "pod": "other-0"}, nil, "pay"},
-		{Set{"job": "prod/pay"}, nil, "prod/pay"},
-		{Set{"team.app": "a.b", "namespace": "prod", "pod": "pay-0"}, []string{"absent", "team_app"}, "prod/a.b"},
+		{topology.Labels{"service.name": "pay", "job": "agent"}, nil, "pay"},
+		{topology.Labels{"app": "x", "namespace": "prod", "pod": "pay-7d9f8b6c54-x2k4p"}, nil, "prod/pay"},
+		{topology.Labels{"k8s.pod.name": "pay-0", "k8s.namespace.name": "prod", "k8s.cluster.name": "eu"}, nil, "eu/prod/pay"},
+		{topology.Labels{"app": "pay", "pod": "other-0"}, nil, "pay"},
+		{topology.Labels{"job": "prod/pay"}, nil, "prod/pay"},
+		{topology.Labels{"team.app": "a.b", "namespace": "prod", "pod": "pay-0"}, []string{"absent", "team_app"}, "prod/a.b"},
 	} {
-		owner := c.labels.Owner(c.preferred)
+		owner := OwnerOf(c.labels, c.preferred)
 		if owner.Service.String() != c.want || strings.Contains(owner.Service.Name, "/") || !Test([]Matcher{owner.Name})(c.labels) {
 			t.Errorf("%v belongs to %+v, want %s", c.labels, owner, c.want)
 		}
 	}
-	if owner := (Set{"host": "a"}).Owner(nil); owner != (Owner{}) {
+	if owner := OwnerOf(topology.Labels{"host": "a"}, nil); owner != (Owner{}) {
 		t.Errorf("a host belongs to %+v", owner)
 	}
 }

@@ -5,9 +5,10 @@ package labelset
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
+
+	"korvus/internal/engine/topology"
 )
 
 // Matcher is a condition on one label. Op is =, !=, =~ or !~, and a pattern
@@ -26,7 +27,7 @@ func (m Matcher) Negates() bool { return strings.HasPrefix(m.Op, "!") }
 func (m Matcher) Anchored() string { return "^(?:" + m.Value + ")$" }
 
 // Test returns a function that applies the matchers to a set of labels.
-func Test(matchers []Matcher) func(Set) bool {
+func Test(matchers []Matcher) func(topology.Labels) bool {
 	patterns := make([]*regexp.Regexp, len(matchers))
 	for i, m := range matchers {
 		if !m.IsPattern() {
@@ -34,7 +35,7 @@ func Test(matchers []Matcher) func(Set) bool {
 		}
 		patterns[i], _ = regexp.Compile(m.Anchored()) // A bad pattern selects nothing.
 	}
-	return func(set Set) bool {
+	return func(set topology.Labels) bool {
 		for i, m := range matchers {
 			if patterns[i] == nil || patterns[i].MatchString(set[m.Label]) == m.Negates() {
 				return false
@@ -46,15 +47,9 @@ func Test(matchers []Matcher) func(Set) bool {
 
 // Fit respells matchers for a back end with the known labels, so that
 // namespace finds k8s.namespace.name. It also returns the labels it lacks.
-func Fit(matchers []Matcher, known Set) (fitted []Matcher, lacking []string) {
+func Fit(matchers []Matcher, known topology.Labels) (fitted []Matcher, lacking []string) {
 	for _, m := range matchers {
-		candidates := []string{m.Label}
-		for _, synonyms := range [][]string{namespaceLabels, podLabels, clusterLabels} {
-			if slices.Contains(synonyms, plain(m.Label)) {
-				candidates = append(candidates, synonyms...)
-			}
-		}
-		if label := known.First(candidates...); label != "" {
+		if label := known.First(topology.Synonyms(m.Label)...); label != "" {
 			fitted = append(fitted, Matcher{label, m.Op, m.Value})
 		} else {
 			lacking = append(lacking, m.Label)

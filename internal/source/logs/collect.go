@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/sample"
 )
@@ -130,7 +131,7 @@ func without(names map[labelset.Matcher]bool) []labelset.Matcher {
 
 // assemble applies the quota to every slice of a sample, cut or not, or else
 // the slices that came whole would look like a surge.
-func (s *Source) assemble(found []sample.Slice[Entry], whole bool, scope []labelset.Matcher, listed labelset.Set) *signals.Telemetry {
+func (s *Source) assemble(found []sample.Slice[Entry], whole bool, scope []labelset.Matcher, listed topology.Labels) *signals.Telemetry {
 	telemetry := &signals.Telemetry{}
 	origins := map[labelset.Owner]*signals.Origin{}
 	for _, slice := range found {

@@ -10,6 +10,7 @@ import (
 
 	"korvus/internal/engine/digest"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/sample"
 )
@@ -30,7 +31,7 @@ type Selection struct {
 	Naming   string
 	Matchers []labelset.Matcher
 	// Listed holds the labels that Backend.Labels gave.
-	Listed labelset.Set
+	Listed topology.Labels
 }
 
 // Reply holds one kind of result.
@@ -56,12 +57,12 @@ type Stream struct {
 }
 
 // NewStream reads a stream's labels.
-func NewStream(labels labelset.Set, serviceLabels []string) *Stream {
-	return &Stream{labels.Owner(serviceLabels), labels.Place()}
+func NewStream(labels topology.Labels, serviceLabels []string) *Stream {
+	return &Stream{labelset.OwnerOf(labels, serviceLabels), labelset.Place(labels)}
 }
 
 // NewLine takes the level and the trace id from the fields kept with a line.
-func NewLine(at time.Time, text string, fields labelset.Set) signals.LogLine {
+func NewLine(at time.Time, text string, fields topology.Labels) signals.LogLine {
 	return signals.LogLine{
 		Time: at.UTC(), Line: text,
 		Level:   fields.Value("level", "severity_text", "severity", "log_level", "detected_level"),
@@ -95,7 +96,7 @@ func (s *Source) discover(ctx context.Context, run *sample.Run) ([]Selection, er
 	if len(names) == 0 {
 		return nil, run.Nothing("logs")
 	}
-	listed := labelset.Known(names)
+	listed := topology.Known(names)
 	naming := listed.Naming(s.server.ServiceLabels)
 	if len(naming) == 0 {
 		return nil, fmt.Errorf("%s has no label that is known to name a service: set the source's service_labels to one of %s", s.server, sample.Some(names))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/logs"
@@ -114,7 +115,7 @@ func (b backend) decode(body []byte) (reply logs.Reply, err error) {
 	}
 	// Loki folds structured metadata into the labels unless it is asked not to.
 	var streams []struct {
-		Stream labelset.Set
+		Stream topology.Labels
 		Values [][2]string
 	}
 	if err := json.Unmarshal(envelope.Data.Result, &streams); err != nil {

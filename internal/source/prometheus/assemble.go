@@ -11,14 +11,18 @@ import (
 
 // assemble turns readings into telemetry, in an order that does not depend on
 // which reply came first.
-func (c *collection) assemble(readings []*reading, places placement, changes []signals.Change) *signals.Telemetry {
-	t := &signals.Telemetry{Coverage: c.coverage, Changes: slices.Concat(changes, places.newPods)}
+func (c *collection) assemble(readings []*reading, places placement, releases []signals.Change) *signals.Telemetry {
+	t := &signals.Telemetry{Coverage: c.coverage, Changes: slices.Concat(releases, places.rollouts(releases))}
+	places.subjects = subjects(readings)
 	for _, r := range readings {
-		origin := signals.Origin{Source: c.Name(), Query: r.promQL}
-		t.Changes = append(t.Changes, r.events(origin)...)
-		// A generation is bookkeeping once its changes are noted.
-		if !strings.HasSuffix(r.metric, "_metadata_generation") {
-			t.Series = append(t.Series, r.series(origin, places)...)
+		for _, s := range r.series(signals.Origin{Source: c.Name(), Query: r.promQL}, places) {
+			if r.detail == nil {
+				t.Changes = append(t.Changes, r.events(s)...)
+			}
+			// These are bookkeeping once their changes are noted.
+			if s.Quantity != signals.Revisions && s.Quantity != signals.Reloads {
+				t.Series = append(t.Series, s)
+			}
 		}
 	}
 	qualify(t)
@@ -40,27 +44,45 @@ func (c *collection) assemble(readings []*reading, places placement, changes []s
 
 // subject is what one row of a reading is about.
 type subject struct {
-	service, peer  signals.Service
-	instance, node string
+	service, peer        signals.Service
+	instance, node, part string
+	kind                 signals.Kind
 }
 
 func (r *reading) subjectOf(l labels, places placement) subject {
-	s := subject{service: r.service(l), peer: r.callee(l)}
+	s := subject{service: r.service(l), peer: r.Callee(l)}
+	if r.signal != nil {
+		s.part, s.kind = l[r.signal.Part], r.signal.Entity.Kind
+	}
+	if reportedOn, isExporter := places.subjects[s.service]; isExporter {
+		if r.signal != nil && r.signal.Exporter.Runtime {
+			return subject{}
+		}
+		s.service = reportedOn
+	}
+	if user, mounted := places.claims[s.service]; mounted && s.kind == signals.KindVolume {
+		s.service, s.kind = user, signals.KindService
+	}
 	switch {
-	case r.ofNode:
-		s.node = places.nodeAt(l[r.name])
+	case r.OfNode:
+		s.node = places.nodeAt(l[r.Name])
 	case r.detail != nil:
-		s.instance, s.node = l[r.instance], l[r.node]
+		s.instance, s.node = l[r.Instance], l[r.Node]
 		places.place(s.service, s.instance, s.node)
 	}
 	return s
 }
 
-func (r *reading) series(origin signals.Origin, places placement) []signals.Series {
-	earlier := map[subject]row{}
-	for _, series := range r.yesterday {
-		earlier[r.subjectOf(series.labels, places)] = series
+func (r *reading) bySubject(rows []row, places placement) map[subject]row {
+	found := map[subject]row{}
+	for _, series := range rows {
+		found[r.subjectOf(series.labels, places)] = series
 	}
+	return found
+}
+
+func (r *reading) series(origin signals.Origin, places placement) []signals.Series {
+	earlier, capacities := r.bySubject(r.yesterday, places), r.bySubject(r.capacities, places)
 	today, sizes := r.grid.times(), r.sizes()
 	bothDays := append(r.grid.yesterday().times(), today...)
 	list := make([]signals.Series, 0, len(r.today))
@@ -68,21 +90,30 @@ func (r *reading) series(origin signals.Origin, places placement) []signals.Seri
 		about := r.subjectOf(series.labels, places)
 		unowned := about.service.Name == "" && about.node == "" || about.peer.Name == "unknown"
 		// An only pod would repeat its service's series.
-		onlyPod := r.detail != nil && sizes[about.service] == 1
+		onlyPod := r.detail != nil && sizes[r.service(series.labels)] == 1
 		if unowned || onlyPod || firstValue(series.values) < 0 {
 			continue
 		}
 		s := signals.Series{
-			Service: about.service, Peer: about.peer, Instance: about.instance, Node: about.node,
+			Service: about.service, Peer: about.peer, Instance: about.instance, Node: about.node, Part: about.part, Kind: about.kind,
 			Metric: r.metric, Origin: origin, Times: today, Values: r.grid.spread(series),
+		}
+		if limit, ok := capacities[about]; ok {
+			s.Capacity = r.grid.spread(limit)
+		}
+		if r.signal != nil && !r.signal.Complete(&s) {
+			continue
 		}
 		if before, ok := earlier[about]; ok {
 			s.Times, s.Values = bothDays, slices.Concat(r.grid.yesterday().spread(before), s.Values)
+			if s.Capacity != nil {
+				s.Capacity = slices.Concat(r.grid.spread(row{}), s.Capacity)
+			}
 		}
 		list = append(list, s)
 	}
 	slices.SortStableFunc(list, func(a, b signals.Series) int {
-		return cmp.Or(a.Service.Compare(b.Service), a.Peer.Compare(b.Peer), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Node, b.Node))
+		return cmp.Or(a.Service.Compare(b.Service), a.Peer.Compare(b.Peer), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Node, b.Node), cmp.Compare(a.Part, b.Part))
 	})
 	return list
 }
@@ -133,7 +164,7 @@ func zeroUnseenErrors(all []signals.Series) {
 		instance string
 	}
 	isErrorRate := map[string]bool{}
-	witnesses := map[owner]*signals.Series{}
+	others := map[owner]*signals.Series{}
 	for i := range all {
 		s := &all[i]
 		if !strings.HasSuffix(s.Metric, ":rate") {
@@ -142,17 +173,17 @@ func zeroUnseenErrors(all []signals.Series) {
 		if _, known := isErrorRate[s.Metric]; !known {
 			isErrorRate[s.Metric] = signals.Classify(s.Metric).Role == signals.RoleErrors
 		}
-		if key := (owner{s.Service, s.Instance}); !isErrorRate[s.Metric] && witnesses[key] == nil {
-			witnesses[key] = s
+		if key := (owner{s.Service, s.Instance}); !isErrorRate[s.Metric] && others[key] == nil {
+			others[key] = s
 		}
 	}
 	for _, s := range all {
-		witness := witnesses[owner{s.Service, s.Instance}]
-		if !isErrorRate[s.Metric] || witness == nil {
+		other := others[owner{s.Service, s.Instance}]
+		if !isErrorRate[s.Metric] || other == nil {
 			continue
 		}
 		for i := range firstValue(s.Values) {
-			if at, ok := slices.BinarySearch(witness.Times, s.Times[i]); ok && !math.IsNaN(witness.Values[at]) {
+			if at, ok := slices.BinarySearch(other.Times, s.Times[i]); ok && !math.IsNaN(other.Values[at]) {
 				s.Values[i] = 0
 			}
 		}

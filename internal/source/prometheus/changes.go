@@ -1,8 +1,10 @@
 package prometheus
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -10,41 +12,10 @@ import (
 	"korvus/internal/engine/signals"
 )
 
-var versionLabels = []string{"service_version", "app_version", "version", "revision", "commit"}
+// containerInfo is kube-state-metrics' record of the image that each container runs.
+const containerInfo = "kube_pod_container_info"
 
-// firstSeen returns, for each group of a view's series, a row whose value is
-// the time at which the group first appears in the window.
-func (c *collection) firstSeen(ctx context.Context, v view, detail ...string) ([]row, signals.Origin) {
-	m := measure{view: v, grid: newGrid(c.window, v.family.interval), write: func(w writer) string {
-		times := fmt.Sprintf("timestamp(%s)[%s:%s]", w.series(v.family.name), promDuration(w.grid.Duration()), promDuration(w.grid.step))
-		return w.aggregate("min", "min_over_time("+times+")")
-	}}
-	query := m.query(c.dialect, detail...)
-	return c.instant(ctx, v.family.name, query, c.window.End), signals.Origin{Source: c.Name(), Query: query}
-}
-
-// arrivals returns a change for each row that appeared well after the first
-// of its service. Rows that arrive together are one change.
-func arrivals(v view, rows []row, origin signals.Origin, describe func(first, arrived labels) string) []signals.Change {
-	slices.SortStableFunc(rows, func(a, b row) int { return int(a.values[0] - b.values[0]) })
-	firsts, latest := map[signals.Service]row{}, map[signals.Service]float64{}
-	var changes []signals.Change
-	for _, r := range rows {
-		service, seen := v.service(r.labels), r.values[0]
-		if math.IsNaN(seen) {
-			continue
-		}
-		if first, ok := firsts[service]; !ok {
-			firsts[service] = r
-		} else if seen-latest[service] > 2*v.family.interval.Seconds() {
-			changes = append(changes, signals.Change{
-				Time: time.Unix(int64(seen), 0).UTC(), Service: service, Summary: describe(first.labels, r.labels), Origin: origin,
-			})
-		}
-		latest[service] = seen
-	}
-	return changes
-}
+var versionLabels = []string{"service_version", "app_version", "version", "image_spec", "image", "revision", "commit"}
 
 // versionChanges finds the services whose *_info metrics took a new version.
 func (c *collection) versionChanges(ctx context.Context, found *inventory) []signals.Change {
@@ -55,7 +26,7 @@ func (c *collection) versionChanges(ctx context.Context, found *inventory) []sig
 		if f.kind != info {
 			continue
 		}
-		for _, v := range found.owners.views(f) {
+		for _, v := range found.views(f) {
 			switch {
 			case v.versionLabel() == "":
 			case len(views) < room:
@@ -71,37 +42,78 @@ func (c *collection) versionChanges(ctx context.Context, found *inventory) []sig
 	changes := make([][]signals.Change, len(views))
 	c.inParallel(len(views), func(i int) {
 		v, label := views[i], views[i].versionLabel()
-		rows, origin := c.firstSeen(ctx, v, label)
-		changes[i] = arrivals(v, rows, origin, func(first, arrived labels) string {
-			return fmt.Sprintf("version %s appeared, after %s (%s)", arrived[label], first[label], v.family.name)
-		})
+		m := measure{view: v, grid: c.grid(v.family.interval), write: func(w writer) string { return w.aggregate("max", w.series(v.family.name)) }}
+		origin := signals.Origin{Source: c.Name(), Query: m.query(c.dialect, label, "container", "commit")}
+		changes[i] = m.releases(c.ranged(ctx, v.family.name, origin.Query, m.grid), label, origin)
 	})
 	return slices.Concat(changes...)
 }
 
+// releases returns a change for each time that a version appears beside or after another.
+func (m measure) releases(rows []row, label string, origin signals.Origin) []signals.Change {
+	type owner struct {
+		service   signals.Service
+		container string
+	}
+	values := make([][]float64, len(rows))
+	for i, r := range rows {
+		values[i] = m.grid.spread(r)
+	}
+	var changes []signals.Change
+	running := map[owner][]string{}
+	for step, at := range m.grid.times() {
+		now := map[owner][]string{}
+		for i, r := range rows {
+			if math.IsNaN(values[i][step]) {
+				continue
+			}
+			key, version := owner{m.service(r.labels), r.labels["container"]}, r.labels[label]
+			if before := running[key]; len(before) > 0 && !slices.Contains(before, version) && !slices.Contains(now[key], version) {
+				changes = append(changes, signals.Change{
+					Time: time.UnixMilli(at).UTC(), Service: key.service, Kind: signals.ChangeRelease, Origin: origin,
+					Version: version, PreviousVersion: before[0], Commit: r.labels["commit"],
+					Summary: fmt.Sprintf("version %s appeared, after %s (%s)", version, before[0], m.family.name),
+				})
+			}
+			now[key] = append(now[key], version)
+		}
+		maps.Copy(running, now)
+	}
+	return changes
+}
+
 func (v view) versionLabel() string {
 	for _, l := range v.examples {
-		if label := l.first(versionLabels...); label != "" {
+		if label := l.First(versionLabels...); label != "" {
 			return label
 		}
 	}
 	return ""
 }
 
-// events returns a change for each step at which the reading is above zero.
-func (r *reading) events(origin signals.Origin) []signals.Change {
-	if r.event == "" || r.detail != nil {
+// events returns a change for each step at which a count of events is above zero.
+func (r *reading) events(s signals.Series) []signals.Change {
+	change := signals.Change{Service: s.Service, Node: s.Node, Origin: s.Origin, Kind: signals.ChangeRestart}
+	switch s.Quantity {
+	case signals.Restarts:
+		change.Summary = "restarted"
+	case signals.OOMKills:
+		change.Summary = "ran out of memory"
+	case signals.Reloads:
+		change.Summary, change.Kind = "loaded its config again", signals.ChangeConfig
+	case signals.Revisions:
+		change.Summary, change.Kind = fmt.Sprintf("its %s was changed or scaled", cmp.Or(workloadKinds[r.Name], "workload")), signals.ChangeScale
+	default:
 		return nil
 	}
 	var changes []signals.Change
-	for _, series := range r.today {
-		for i, value := range series.values {
-			if value > 0 {
-				changes = append(changes, signals.Change{
-					Time: time.UnixMilli(series.times[i]).UTC(), Service: r.service(series.labels), Summary: r.event, Origin: origin,
-				})
-			}
+	for i, value := range s.Values {
+		if value > 0 && s.Times[i] >= r.grid.Start.UnixMilli() {
+			change.Time = time.UnixMilli(s.Times[i]).UTC()
+			changes = append(changes, change)
 		}
 	}
 	return changes
 }
+
+var workloadKinds = map[string]string{"deployment": "Deployment", "statefulset": "StatefulSet", "daemonset": "DaemonSet"}

@@ -47,11 +47,11 @@ func (s *Source) Check(ctx context.Context) (string, error) {
 	present := map[signals.Role]bool{}
 	for _, series := range telemetry.Series {
 		addService(&services, series.Service.String())
-		present[signals.Classify(series.Metric).Role] = true
+		present[series.Meaning().Role] = true
 	}
 	for _, f := range found.families {
 		for _, example := range f.examples {
-			addService(&naming, found.owners.schemeOf(example).name)
+			addService(&naming, found.resolver.SchemeOf(nil, example).Name)
 		}
 	}
 	for _, checked := range checkedRoles {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
-	"korvus/internal/source/labelset"
+	"korvus/internal/engine/topology"
 	"korvus/internal/testserver"
 	"korvus/internal/testserver/promfixture"
 )
@@ -129,8 +129,8 @@ func TestWorkloadOf(t *testing.T) {
 		"checkout-7d9f8b6c54-x2k4p": "checkout", "cart-v2-5d4f8b6c7-m8qzt": "cart-v2", "fluent-bit-zq7x4": "fluent-bit",
 		"postgres-12": "postgres", "backup-29000000-w5njr": "backup", "kube-proxy": "kube-proxy", "auth-redis-0": "auth-redis",
 	} {
-		if got := labelset.Workload(pod); got != want {
-			t.Errorf("labelset.Workload(%q) = %q, want %q", pod, got, want)
+		if got := topology.Workload(pod); got != want {
+			t.Errorf("topology.Workload(%q) = %q, want %q", pod, got, want)
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	jsoniter "github.com/json-iterator/go"
+
+	"korvus/internal/engine/topology"
 )
 
 // reply is a query's vector or matrix.
@@ -14,7 +16,7 @@ type reply struct {
 	warnings []string
 }
 
-type labels map[string]string
+type labels = topology.Labels
 
 // row is one series of a reply.
 type row struct {

@@ -1,29 +1,27 @@
 package prometheus
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/prometheus/common/model"
-
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 )
 
 const familiesPerProbe = 40
-
-// sampledSpan holds two samples even at one scrape in five minutes.
-const sampledSpan = 11 * time.Minute
 
 // inventory is what discovery found.
 type inventory struct {
 	// families have examples, and the most telling come first.
 	families []*family
 	names    []string
-	owners   ownership
+	// catalogue holds the exporters that are present.
+	catalogue *catalogue.Catalogue
+	resolver  topology.Resolver
 	// hasYesterday is set when the same window one day earlier holds data.
 	hasYesterday bool
 }
@@ -48,9 +46,10 @@ func (c *collection) discover(ctx context.Context) (*inventory, error) {
 	c.admit("metric metadata")
 	types, _ := c.client.metricTypes(ctx)
 
-	families, passedOver := groupFamilies(names, types, c.request.Symptom)
+	present := c.catalogue.Present(names)
+	families, passedOver := groupFamilies(names, types, present, c.request)
 	if len(passedOver) > 0 {
-		c.cut("of cAdvisor, kube-state-metrics and the node exporter only the telling metrics are read, which leaves out %s", some(passedOver))
+		c.cut("only the metrics in the catalogue are read of the exporters %s", some(passedOver))
 	}
 	if len(families) > c.maxQueries {
 		var unread []string
@@ -69,9 +68,14 @@ func (c *collection) discover(ctx context.Context) (*inventory, error) {
 	if len(families) == 0 {
 		return nil, c.nothingFound()
 	}
-	c.skipEmptyStart(ctx, families, c.measureIntervals(ctx, families))
+	c.measureIntervals(ctx, families)
+	c.fitWindow(ctx, families)
 
-	found := &inventory{families: families, names: names, owners: newOwnership(c.serviceLabels, families)}
+	var examples []labels
+	for _, f := range families {
+		examples = append(examples, f.examples...)
+	}
+	found := &inventory{families: families, names: names, catalogue: present, resolver: c.resolver.Seeing(examples)}
 	if c.window.Duration() < signals.Day-time.Hour {
 		earlier, err := c.names(ctx, c.window.Shift(-signals.Day))
 		found.hasYesterday = err != nil || len(earlier) > 0
@@ -99,10 +103,10 @@ func (c *collection) names(ctx context.Context, window signals.Window) ([]string
 // tellingLabels returns the server's labels that set one shape of series apart
 // from another.
 func (c *collection) tellingLabels(present []string) []string {
-	wanted := slices.Concat([]string{"container", "state", "span_kind", "reporter"}, serviceLabels, fallbackLabels)
+	wanted := slices.Concat([]string{"state", "span_kind", "reporter", "direction"}, topology.ServiceLabels)
 	return slices.DeleteFunc(slices.Clone(present), func(label string) bool {
-		_, isStatus := failureValues[underscored(label)]
-		return !isStatus && !slices.Contains(wanted, underscored(label)) && !slices.Contains(c.serviceLabels, label)
+		_, isStatus := failureValues[topology.Underscored(label)]
+		return !isStatus && !slices.Contains(wanted, topology.Underscored(label)) && !slices.Contains(c.resolver.Preferred, label)
 	})
 }
 
@@ -148,80 +152,3 @@ func (c *collection) probe(ctx context.Context, families []*family, telling []st
 }
 
 func (f *family) mayBeNative() bool { return f.kind == untyped }
-
-// measureIntervals reads a few minutes of raw samples from one target of each
-// job, since a rate over too short a range is empty and over a long one blurred.
-// It returns the time of the earliest sample that it saw.
-func (c *collection) measureIntervals(ctx context.Context, families []*family) (earliest time.Time) {
-	const maxJobs, assumed = 30, time.Minute
-	byJob := map[string]labels{}
-	for _, f := range families {
-		for _, example := range f.examples {
-			if _, known := byJob[example["job"]]; !known && len(byJob) < maxJobs {
-				byJob[example["job"]] = example
-			}
-		}
-	}
-	var matchers []matcher
-	for _, label := range []string{nameLabel, "job", "instance", "pod", "service_name", "service"} {
-		var wanted []string
-		for _, example := range byJob {
-			wanted = append(wanted, example[label])
-		}
-		matchers = append(matchers, oneOf(label, wanted))
-	}
-	intervals := map[string]time.Duration{}
-	var longest time.Duration
-	for _, r := range c.instant(ctx, "the scrape interval", c.dialect.selector("", matchers...)+"["+promDuration(sampledSpan)+"]", c.noticed()) {
-		if len(r.times) > 0 && (earliest.IsZero() || r.times[0] < earliest.UnixMilli()) {
-			earliest = time.UnixMilli(r.times[0])
-		}
-		gap := medianGap(r.times)
-		intervals[r.labels["job"]] = max(intervals[r.labels["job"]], gap)
-		longest = max(longest, gap)
-	}
-	for _, f := range families {
-		for _, example := range f.examples {
-			f.interval = max(f.interval, cmp.Or(intervals[example["job"]], longest, assumed))
-		}
-	}
-	return earliest
-}
-
-// skipEmptyStart begins the window at the earliest sample of a server that is
-// only minutes old. The step for the whole window would leave it a few points.
-func (c *collection) skipEmptyStart(ctx context.Context, families []*family, earliest time.Time) {
-	// Other targets may have been scraped up to one interval sooner.
-	start := earliest.Add(-families[0].interval)
-	if !start.After(c.window.Start) || !start.After(c.noticed().Add(-sampledSpan)) {
-		return
-	}
-	// The sampled targets may be new pods, whose forerunners hold the baseline.
-	var names []string
-	for _, f := range families[:min(len(families), familiesPerProbe)] {
-		names = append(names, f.probeName())
-	}
-	query := fmt.Sprintf("count(last_over_time(%s[%s]))", c.dialect.selector("", oneOf(nameLabel, names)), promDuration(start.Sub(c.window.Start)))
-	older, err := c.ask("the start of the data", query, func() (reply, error) { return c.client.query(ctx, query, start) })
-	if err == nil && len(older) == 0 {
-		c.window.Start = start
-		c.cut("its data begins at about %s, so the baseline is short", earliest.UTC().Format(time.RFC3339))
-	}
-}
-
-// medianGap is in whole seconds, and zero when there are too few samples to say.
-func medianGap(times []int64) time.Duration {
-	if len(times) < 2 {
-		return 0
-	}
-	gaps := make([]int64, len(times)-1)
-	for i := range gaps {
-		gaps[i] = times[i+1] - times[i]
-	}
-	slices.Sort(gaps)
-	return max(time.Second, (time.Duration(gaps[(len(gaps)-1)/2]) * time.Millisecond).Round(time.Second))
-}
-
-func promDuration(d time.Duration) string {
-	return model.Duration(max(time.Second, d.Round(time.Second))).String()
-}

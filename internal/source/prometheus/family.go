@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
 )
 
@@ -28,6 +29,10 @@ const (
 type family struct {
 	name string
 	kind kind
+	// signals are the catalogue's ways to read it. Without any, its name and kind decide.
+	signals []*catalogue.Signal
+	// exporter is nil for a metric that the catalogue does not know.
+	exporter *catalogue.Exporter
 	// rank orders families, the most telling first.
 	rank int
 	// examples are the labels of one series for each job, service and status.
@@ -51,42 +56,63 @@ var (
 	platform = regexp.MustCompile(`^(go|python|prometheus|promhttp|net_conntrack|alertmanager|grafana|apiserver|etcd|kubelet|kubeproxy|workqueue|scheduler|rest_client|storage_operation|authentication|envoy|otelcol|vm)_|:`)
 )
 
-// groupFamilies turns metric names into families, the most telling first. It
-// also returns the metrics that the conventions pass over.
-func groupFamilies(names []string, types map[string]string, symptom string) (families []*family, passedOver []string) {
+// groupFamilies turns metric names into families, the most telling first. It also returns the
+// exporters of which it passes metrics over. Those that an alert reads are always kept.
+func groupFamilies(names []string, types map[string]string, known *catalogue.Catalogue, request signals.Request) (families []*family, passedOver []string) {
 	exists := map[string]bool{}
 	for _, name := range names {
 		exists[name] = true
 	}
-	distribution := func(base string) bool { return exists[base+"_sum"] && exists[base+"_count"] }
 	for _, name := range names {
-		f := &family{name: name}
-		base, suffix := splitSuffix(name)
-		_, conventional := conventions[name]
-		switch {
-		case conventional:
-			f.kind = gauge
-		case hasConventions(name):
-			passedOver = append(passedOver, name)
-			continue
-		case bookkeeping.MatchString(name), distribution(name), distribution(base) && (suffix == "sum" || suffix == "bucket"):
-			continue
-		case suffix == "count" && distribution(base) && exists[base+"_bucket"]:
-			f.name, f.kind = base, classicHistogram
-		case suffix == "count" && distribution(base):
-			f.name, f.kind = base, summary
-		case suffix == "info":
-			f.kind = info
-		case types[name] == "gauge":
-			f.kind = gauge
-		case suffix == "total", types[name] == "counter":
-			f.kind = counter
+		f := &family{name: name, kind: gauge, signals: known.Signals(name), exporter: known.Owner(name)}
+		if !slices.ContainsFunc(f.signals, func(s *catalogue.Signal) bool { return s.Read != catalogue.ReadRequests }) {
+			if !f.infer(types[name], exists) {
+				continue
+			}
+			f.signals = known.Signals(f.name)
 		}
-		f.rank = f.rankFor(symptom)
+		f.signals = slices.DeleteFunc(f.signals, func(s *catalogue.Signal) bool { return s.Setting })
+		alerted := f.alertedOn(request)
+		if len(f.signals) == 0 && f.exporter != nil && !alerted && name != containerInfo {
+			passedOver = append(passedOver, f.exporter.Name)
+			continue
+		}
+		if !alerted {
+			f.rank = f.worth()
+		}
 		families = append(families, f)
 	}
 	slices.SortFunc(families, func(a, b *family) int { return cmp.Or(a.rank-b.rank, cmp.Compare(a.name, b.name)) })
 	return families, passedOver
+}
+
+// infer tells the family's kind from its name and declared type. It is false
+// for bookkeeping, and for a part of a histogram that another part stands for.
+func (f *family) infer(declared string, exists map[string]bool) bool {
+	distribution := func(base string) bool { return exists[base+"_sum"] && exists[base+"_count"] }
+	switch base, suffix := splitSuffix(f.name); {
+	case bookkeeping.MatchString(f.name), distribution(f.name), distribution(base) && (suffix == "sum" || suffix == "bucket"):
+		return false
+	case suffix == "count" && distribution(base) && exists[base+"_bucket"]:
+		f.name, f.kind = base, classicHistogram
+	case suffix == "count" && distribution(base):
+		f.name, f.kind = base, summary
+	case suffix == "info":
+		f.kind = info
+	case declared == "gauge":
+	case suffix == "total", declared == "counter":
+		f.kind = counter
+	default:
+		f.kind = untyped
+	}
+	return true
+}
+
+func (f *family) alertedOn(request signals.Request) bool {
+	read := func(metric string) bool {
+		return metric == f.name || f.probeName() != f.name && strings.HasPrefix(metric, f.name+"_")
+	}
+	return slices.ContainsFunc(request.Metrics, read) || len(f.name) > len(catalogue.Up) && strings.Contains(request.Symptom, f.name)
 }
 
 func splitSuffix(name string) (base, suffix string) {
@@ -103,23 +129,24 @@ var roleRanks = map[signals.Role]int{
 	signals.RoleCPU: 3, signals.RoleMemory: 3, signals.RoleSaturation: 4, signals.RoleIO: 5, signals.RoleOther: 6,
 }
 
-func (f *family) rankFor(symptom string) int {
+// worth ranks what the catalogue vouches for beside the services' own latency and errors.
+func (f *family) worth() int {
 	rank := roleRanks[signals.Classify(f.name).Role]
 	if f.kind == summary || f.kind == classicHistogram {
 		rank = roleRanks[signals.Classify(f.name+":mean").Role]
 	}
 	switch {
-	case len(f.name) > len("up") && strings.Contains(symptom, f.name):
-		return 0
-	case conventions[f.name].read != nil:
-		return min(rank, roleRanks[signals.RoleCPU]) - 1
-	case platform.MatchString(f.name):
+	case len(f.signals) > 0:
+		return roleRanks[signals.RoleLatency]
+	case f.isPlatform():
 		return rank + roleRanks[signals.RoleSaturation]
 	case f.kind == info:
 		return roleRanks[signals.RoleSaturation]
 	}
 	return rank
 }
+
+func (f *family) isPlatform() bool { return len(f.signals) == 0 && platform.MatchString(f.name) }
 
 // values returns the distinct values of a label among the examples, in order.
 func values(examples []labels, label string) []string {

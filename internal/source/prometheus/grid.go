@@ -12,16 +12,20 @@ const maxPoints = 360
 // Each step divides a day, so that yesterday's points line up with today's.
 var stepSeconds = []time.Duration{1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600}
 
-// grid is the times at which a query is evaluated. They are multiples of the
-// step, as caching front ends would make them anyway.
+// grid is the times at which a query is evaluated.
 type grid struct {
 	signals.Window
 	step time.Duration
 }
 
+// grid has a point at the moment when trouble was noticed, since a young fault may show nowhere else.
+func (c *collection) grid(interval time.Duration) grid {
+	return newGrid(c.window, interval, c.noticed())
+}
+
 // newGrid takes no step shorter than the interval between samples, which
 // would only repeat them.
-func newGrid(window signals.Window, interval time.Duration) grid {
+func newGrid(window signals.Window, interval time.Duration, anchor time.Time) grid {
 	least := max(window.Duration()/maxPoints, interval)
 	step := least.Truncate(time.Hour) + time.Hour
 	for _, seconds := range stepSeconds {
@@ -31,8 +35,9 @@ func newGrid(window signals.Window, interval time.Duration) grid {
 		}
 	}
 	ms := step.Milliseconds()
-	end := window.End.UnixMilli() / ms * ms
-	start := min(end, (window.Start.UnixMilli()+ms-1)/ms*ms)
+	offset := anchor.Truncate(time.Second).UnixMilli() % ms
+	end := (window.End.UnixMilli()-offset)/ms*ms + offset
+	start := min(end, (window.Start.UnixMilli()-offset+ms-1)/ms*ms+offset)
 	return grid{signals.Window{Start: time.UnixMilli(start), End: time.UnixMilli(end)}, step}
 }
 

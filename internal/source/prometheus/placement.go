@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 )
 
 // placement says where things run.
@@ -18,12 +21,16 @@ type placement struct {
 	hosts map[string]string
 	// newPods are the pods that joined a running service.
 	newPods []signals.Change
+	// claims holds the workload that mounts each volume, and subjects what each exporter reports on.
+	claims, subjects map[signals.Service]signals.Service
+	// knowsImages is set when a new image would have been seen.
+	knowsImages bool
 }
 
 // locate asks kube-state-metrics and the node exporter, where they are there.
 func (c *collection) locate(ctx context.Context, found *inventory) placement {
-	p := placement{nodes: map[signals.Service]map[string]string{}, hosts: map[string]string{}}
-	const podInfo, nodeInfo = "kube_pod_info", "node_uname_info"
+	p := placement{nodes: map[signals.Service]map[string]string{}, hosts: map[string]string{}, claims: map[signals.Service]signals.Service{}}
+	const podInfo, nodeInfo, claimInfo = "kube_pod_info", "node_uname_info", "kube_pod_spec_volumes_persistentvolumeclaims_info"
 	if slices.Contains(found.names, nodeInfo) {
 		query := fmt.Sprintf("max by (instance, nodename) (last_over_time(%s[%s]))", c.dialect.selector(nodeInfo), promDuration(c.window.Duration()))
 		for _, r := range c.instant(ctx, nodeInfo, query, c.window.End) {
@@ -33,19 +40,86 @@ func (c *collection) locate(ctx context.Context, found *inventory) placement {
 	if !slices.Contains(found.names, podInfo) {
 		return p
 	}
+	p.knowsImages = slices.Contains(found.names, containerInfo)
 	pods := &family{name: podInfo, kind: info, interval: time.Minute}
 	c.probe(ctx, []*family{pods}, nil, "%s", c.noticed())
-	for _, v := range (ownership{}).views(pods) {
-		rows, origin := c.firstSeen(ctx, v, v.instance, "node", "host_ip")
+	for _, v := range (&inventory{}).views(pods) {
+		rows, origin := c.firstSeen(ctx, v, v.Instance, "node", "host_ip")
 		for _, r := range rows {
-			p.place(v.service(r.labels), r.labels[v.instance], r.labels["node"])
+			p.place(v.service(r.labels), r.labels[v.Instance], r.labels["node"])
 			if ip := r.labels["host_ip"]; ip != "" {
 				p.hosts[ip] = r.labels["node"]
 			}
 		}
-		p.newPods = arrivals(v, rows, origin, func(_, arrived labels) string { return "new pod " + arrived[v.instance] })
+		p.newPods = arrivals(v, rows, origin)
+		if slices.Contains(found.names, claimInfo) {
+			m := measure{view: v, write: func(w writer) string { return w.aggregate("max", w.series(claimInfo)) }}
+			for _, r := range c.instant(ctx, claimInfo, m.query(c.dialect, "persistentvolumeclaim"), c.noticed()) {
+				claim := v.service(r.labels)
+				claim.Name = r.labels["persistentvolumeclaim"]
+				p.claims[claim] = v.service(r.labels)
+			}
+		}
 	}
 	return p
+}
+
+// firstSeen returns, for each group of a view's series, a row whose value is
+// the time at which the group first appears in the window.
+func (c *collection) firstSeen(ctx context.Context, v view, detail ...string) ([]row, signals.Origin) {
+	m := measure{view: v, grid: c.grid(v.family.interval / 4), write: func(w writer) string {
+		times := fmt.Sprintf("timestamp(%s)[%s:%s]", w.series(v.family.name), promDuration(w.grid.Duration()), promDuration(w.grid.step))
+		return w.aggregate("min", "min_over_time("+times+")")
+	}}
+	query := m.query(c.dialect, detail...)
+	return c.instant(ctx, v.family.name, query, c.window.End), signals.Origin{Source: c.Name(), Query: query}
+}
+
+var templateHash = regexp.MustCompile(`-([0-9a-f]{6,10})-[a-z0-9]{5}$`)
+
+// arrivals returns a change for each pod that appeared well after the first of its service. Pods
+// that arrive together are one change, which is a release if they come from a new template.
+func arrivals(v view, rows []row, origin signals.Origin) []signals.Change {
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.values[0], b.values[0]) })
+	latest, templates := map[signals.Service]float64{}, map[signals.Service]string{}
+	var changes []signals.Change
+	for _, r := range rows {
+		service, seen, pod := v.service(r.labels), r.values[0], r.labels[v.Instance]
+		if math.IsNaN(seen) {
+			continue
+		}
+		template := ""
+		if match := templateHash.FindStringSubmatch(pod); match != nil {
+			template = match[1]
+		}
+		if last, running := latest[service]; running && seen-last > 2*v.family.interval.Seconds() {
+			change := signals.Change{Time: time.Unix(int64(seen), 0).UTC(), Service: service, Summary: "new pod " + pod, Kind: signals.ChangeScale, Origin: origin}
+			if template != templates[service] {
+				change.Kind = signals.ChangeRelease
+			}
+			changes = append(changes, change)
+		}
+		latest[service], templates[service] = seen, template
+	}
+	return changes
+}
+
+// rollouts returns the new pods. A new template with no new image is a change of config.
+func (p placement) rollouts(releases []signals.Change) []signals.Change {
+	changes := slices.Clone(p.newPods)
+	for i, pod := range changes {
+		released := func(c signals.Change) bool {
+			return c.Service == pod.Service && c.Time.Sub(pod.Time).Abs() < 3*time.Minute
+		}
+		switch {
+		case pod.Kind != signals.ChangeRelease:
+		case slices.ContainsFunc(releases, released):
+			changes[i].Kind = signals.ChangeScale
+		case p.knowsImages:
+			changes[i].Kind, changes[i].Summary = signals.ChangeConfig, pod.Summary+" has new settings and the same image"
+		}
+	}
+	return changes
 }
 
 func (p placement) place(service signals.Service, pod, node string) {
@@ -71,5 +145,5 @@ func (p placement) nodeOf(service signals.Service, pod string) string {
 
 // nodeAt prefers the name that Kubernetes knows, as pods are placed by it.
 func (p placement) nodeAt(address string) string {
-	return cmp.Or(p.hosts[hostOf(address)], p.hosts[address], hostOf(address))
+	return cmp.Or(p.hosts[topology.Host(address)], p.hosts[address], topology.Host(address))
 }

@@ -5,16 +5,8 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"korvus/internal/engine/signals"
-	"korvus/internal/source/labelset"
-)
-
-// Bounds on reading one measure pod by pod.
-const (
-	maxDetailedServices = 50
-	maxDetailedSeries   = 2000
 )
 
 // reading is a measure and what the server returned for it.
@@ -24,6 +16,7 @@ type reading struct {
 	detail           []string
 	promQL           string
 	today, yesterday []row
+	capacities       []row
 }
 
 // read spends the budget: on services first, then on their pods, and then on
@@ -68,31 +61,38 @@ func (c *collection) read(ctx context.Context, found *inventory) []*reading {
 	return readings
 }
 
-// fit keeps the first readings that there is room for, and names the others.
+// fit keeps the first readings that there are requests for, and names the others.
 func (c *collection) fit(readings []*reading, room int, format string) []*reading {
 	room = max(room, 0)
-	if len(readings) <= room {
+	requests := batches(readings)
+	if len(requests) <= room {
 		return readings
 	}
-	var unread []string
-	for _, r := range readings[room:] {
-		unread = append(unread, r.metric)
-	}
-	c.cut("the limit of %d queries left out "+format, c.maxQueries, some(unread))
-	return readings[:room]
+	c.cut("the limit of %d queries left out "+format, c.maxQueries, metricsOf(slices.Concat(requests[room:]...)))
+	return slices.Concat(requests[:room]...)
 }
 
 func (c *collection) readToday(ctx context.Context, readings []*reading) {
-	c.inParallel(len(readings), func(i int) {
-		r := readings[i]
-		r.promQL = r.query(c.dialect, r.detail...)
-		r.today = c.ranged(ctx, r.metric, r.promQL, r.grid)
+	requests := batches(readings)
+	c.inParallel(len(requests), func(i int) {
+		var queries []string
+		var into []*[]row
+		for _, r := range requests[i] {
+			r.promQL = r.query(c.dialect, r.detail...)
+			queries, into = append(queries, r.promQL), append(into, &r.today)
+			if r.capacity != nil {
+				queries, into = append(queries, r.capacity(writer{r.measure, c.dialect, r.detail})), append(into, &r.capacities)
+			}
+		}
+		for j, rows := range c.askTogether(ctx, metricsOf(requests[i]), queries, requests[i][0].grid) {
+			*into[j] = rows
+		}
 	})
 }
 
 func (c *collection) readYesterday(ctx context.Context, readings []*reading) {
-	readings = slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool { return len(r.today) == 0 })
-	if len(readings) > c.left() {
+	readings = slices.DeleteFunc(slices.Clone(readings), func(r *reading) bool { return len(r.today) == 0 || r.signal != nil && r.signal.Remaining })
+	if len(batches(readings)) > c.left() {
 		moved := map[*reading]float64{}
 		for _, r := range readings {
 			for _, series := range r.today {
@@ -102,9 +102,15 @@ func (c *collection) readYesterday(ctx context.Context, readings []*reading) {
 		slices.SortStableFunc(readings, func(a, b *reading) int { return cmp.Compare(moved[b], moved[a]) })
 		readings = c.fit(readings, c.left(), "yesterday's values of the metrics that moved least: %s")
 	}
-	c.inParallel(len(readings), func(i int) {
-		r := readings[i]
-		r.yesterday = c.ranged(ctx, "yesterday's "+r.metric, r.promQL, r.grid.yesterday())
+	requests := batches(readings)
+	c.inParallel(len(requests), func(i int) {
+		var queries []string
+		for _, r := range requests[i] {
+			queries = append(queries, r.promQL)
+		}
+		for j, rows := range c.askTogether(ctx, "yesterday's "+metricsOf(requests[i]), queries, requests[i][0].grid.yesterday()) {
+			requests[i][j].yesterday = rows
+		}
 	})
 }
 
@@ -112,7 +118,7 @@ func (c *collection) readYesterday(ctx context.Context, readings []*reading) {
 func (c *collection) rereadCounters(ctx context.Context, readings []*reading) {
 	var counters []*reading
 	for _, r := range readings {
-		if r.family.kind == untyped && r.metric == r.family.name && r.onlyRises() {
+		if r.family.kind == untyped && r.signal == nil && r.metric == r.family.name && r.onlyRises() {
 			r.metric, r.write, r.today = r.metric+":rate", writer.traffic, nil
 			counters = append(counters, r)
 		}
@@ -139,85 +145,6 @@ func (r *reading) onlyRises() bool {
 	}
 	// A restart makes a counter fall once.
 	return rises >= leastRises && rises > steps*2/3 && falls <= rises/50
-}
-
-// worthDetail reports whether the measure can tell one bad pod from its siblings.
-func (m measure) worthDetail() bool {
-	if m.instance == "" || m.instance == m.name && !m.byPod || m.peer != "" || strings.HasSuffix(m.metric, ":p50") || platform.MatchString(m.family.name) {
-		return false
-	}
-	meaning := signals.Classify(m.metric)
-	telling := []signals.Role{signals.RoleLatency, signals.RoleErrors, signals.RoleCPU, signals.RoleMemory, signals.RoleRestarts, signals.RoleUp}
-	return !meaning.Outbound && slices.Contains(telling, meaning.Role)
-}
-
-func (c *collection) podReadings(readings []*reading) []*reading {
-	var pods []*reading
-	for _, r := range readings {
-		if len(r.today) == 0 || !r.worthDetail() {
-			continue
-		}
-		detailed := &reading{measure: r.measure, detail: []string{r.instance, r.node}}
-		if len(r.today) > maxDetailedServices {
-			detailed.matchers = append(slices.Clip(r.matchers), c.mostMoved(r))
-			c.cut("pods were read only for the %d services in which each metric moved most", maxDetailedServices)
-		}
-		pods = append(pods, detailed)
-	}
-	return pods
-}
-
-// mostMoved matches the service where trouble was noticed and those whose
-// series moved most.
-func (c *collection) mostMoved(r *reading) matcher {
-	label := r.name
-	if r.byPod {
-		label = workloadLabel
-	}
-	moved := map[string]float64{}
-	var names []string
-	for _, series := range r.today {
-		name := series.labels[label]
-		if _, seen := moved[name]; !seen {
-			names = append(names, name)
-		}
-		moved[name] = max(moved[name], movement(series.values))
-		if r.service(series.labels).Name == c.request.Service {
-			moved[name] = math.Inf(1)
-		}
-	}
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(moved[b], moved[a]), cmp.Compare(a, b)) })
-	m := oneOf(r.name, names[:min(len(names), maxDetailedServices)])
-	if r.byPod {
-		m.value = "(?:" + m.value + ")" + strings.TrimPrefix(labelset.WorkloadPattern, "(.+?)")
-	}
-	return m
-}
-
-// sizes counts each service's rows.
-func (r *reading) sizes() map[signals.Service]int {
-	sizes := map[signals.Service]int{}
-	for _, series := range r.today {
-		sizes[r.service(series.labels)]++
-	}
-	return sizes
-}
-
-// capPods drops whole services, since a pod is judged against its siblings.
-func (c *collection) capPods(r *reading) {
-	sizes := r.sizes()
-	kept, total := map[signals.Service]bool{}, 0
-	r.today = slices.DeleteFunc(r.today, func(series row) bool {
-		service := r.service(series.labels)
-		switch size := sizes[service]; {
-		case kept[service]:
-		case total+size > maxDetailedSeries:
-			c.cut("%s was kept for at most %d pods", r.metric, maxDetailedSeries)
-		default:
-			kept[service], total = true, total+size
-		}
-		return !kept[service]
-	})
 }
 
 // movement says how far a series strays from the range of its first third, in

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/source/labelset"
 )
 
@@ -20,6 +21,18 @@ func parseSelector(text string) ([]matcher, error) {
 		matchers = append(matchers, matcher{m.Label, m.Op, m.Value})
 	}
 	return matchers, err
+}
+
+func matchersOf(conditions []catalogue.Matcher) []matcher {
+	var matchers []matcher
+	for _, m := range conditions {
+		matchers = append(matchers, matcher{m.Label, m.Op, m.Value})
+	}
+	return matchers
+}
+
+func (m matcher) holds(l labels) bool {
+	return catalogue.Matcher{Label: m.label, Op: m.op, Value: m.value}.Holds(l[m.label])
 }
 
 // oneOf matches exactly the given values.

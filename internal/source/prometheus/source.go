@@ -10,7 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 )
 
@@ -26,6 +28,8 @@ type Options struct {
 	// ServiceLabels name a series' service, and the first that it has counts.
 	// A series with none of them falls back on discovery.
 	ServiceLabels []string
+	// Catalogue says what well-known metrics mean. The default is the built-in one.
+	Catalogue *catalogue.Catalogue
 	// Selector narrows every collection, together with the request's own.
 	Selector string
 	// MaxQueries bounds the requests of one collection, discovery included.
@@ -37,11 +41,12 @@ type Options struct {
 
 // Source is one server. It is safe for concurrent use.
 type Source struct {
-	client        client
-	scope         []matcher
-	serviceLabels []string
-	maxQueries    int
-	concurrency   int
+	client      client
+	scope       []matcher
+	resolver    topology.Resolver
+	catalogue   *catalogue.Catalogue
+	maxQueries  int
+	concurrency int
 }
 
 // New checks the options and returns a source. It makes no request.
@@ -55,11 +60,12 @@ func New(options Options) (*Source, error) {
 		return nil, err
 	}
 	s := &Source{
-		client:        client{connection},
-		scope:         scope,
-		serviceLabels: options.ServiceLabels,
-		maxQueries:    cmp.Or(options.MaxQueries, defaultMaxQueries),
-		concurrency:   cmp.Or(options.Concurrency, defaultConcurrency),
+		client:      client{connection},
+		scope:       scope,
+		resolver:    topology.Resolver{Preferred: options.ServiceLabels},
+		catalogue:   cmp.Or(options.Catalogue, catalogue.Builtin()),
+		maxQueries:  cmp.Or(options.MaxQueries, defaultMaxQueries),
+		concurrency: cmp.Or(options.Concurrency, defaultConcurrency),
 	}
 	if s.maxQueries < leastMaxQueries {
 		return nil, fmt.Errorf("a limit of %d queries leaves no room after discovery: allow at least %d", s.maxQueries, leastMaxQueries)

@@ -8,7 +8,6 @@ import (
 	"korvus/internal/engine/digest"
 	"korvus/internal/engine/signals"
 	"korvus/internal/engine/tool"
-	"korvus/internal/source/labelset"
 )
 
 const (
@@ -63,5 +62,5 @@ func (s *Source) listing(title, query string, window signals.Window, opening str
 
 // serviceOf names a series' service as the sweep does, so that claims can use one name.
 func (s *Source) serviceOf(l labels) string {
-	return labelset.Set(l).Owner(s.serviceLabels).Service.String()
+	return s.resolver.Service(l).String()
 }

@@ -78,7 +78,7 @@ func (s *Source) rangeTool(ctx context.Context, scope tool.Scope, args rangeArgs
 	if rawCounter.MatchString(args.Query) {
 		least = min(time.Minute, window.Duration()/10)
 	}
-	g := newGrid(window, least)
+	g := newGrid(window, least, time.Unix(0, 0))
 	answer, err := s.client.queryRange(ctx, args.Query, g.Window, g.step)
 	if err != nil {
 		return tool.Result{}, err

@@ -4,39 +4,56 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 )
+
+const workloadLabel = "workload"
 
 // view is the part of a family whose series share one scheme.
 type view struct {
-	scheme
-	family   *family
+	topology.Scheme
+	family *family
+	// signal is nil for a metric that is read by its name and kind.
+	signal   *catalogue.Signal
 	examples []labels
 	// matchers select this part and no other.
 	matchers []matcher
 }
 
-// views divides a family, so that each series is counted once.
-func (o ownership) views(f *family) []view {
-	if strings.HasPrefix(f.name, "istio_") && len(values(f.examples, "reporter")) > 0 {
-		return istioViews(f)
+// views divides a family for each of its signals, so that each series is counted once.
+func (found *inventory) views(f *family) []view {
+	if len(f.signals) == 0 {
+		return found.viewsOf(f, nil)
 	}
-	outbound := signals.Classify(f.name).Outbound
+	var views []view
+	for _, signal := range f.signals {
+		views = append(views, found.viewsOf(f, signal)...)
+	}
+	return views
+}
+
+func (found *inventory) viewsOf(f *family, signal *catalogue.Signal) []view {
+	described := signal
+	if signal == nil && f.exporter != nil {
+		described = found.catalogue.Describe(f.name)
+	}
+	jobs := found.jobsFor(signal)
 	byOwner := map[[2]string]*view{}
 	for _, l := range f.examples {
-		s := o.conventionalScheme(f.name, l)
-		if s.name == "" {
+		s := found.resolver.SchemeOf(described, l)
+		if s.Name == "" || slices.ContainsFunc(jobs, func(m matcher) bool { return !m.holds(l) }) {
 			continue
 		}
-		if outbound && s.peer == "" {
-			s.peer = l.first(peerLabels...)
+		if signal == nil && signals.Classify(f.name).Outbound {
+			s.Peer = l.First(topology.PeerLabels...)
 		}
-		key := [2]string{s.name, s.peer}
-		v := cmp.Or(byOwner[key], &view{scheme: s, family: f})
-		v.namespace, v.cluster = cmp.Or(v.namespace, s.namespace), cmp.Or(v.cluster, s.cluster)
-		v.instance, v.node = cmp.Or(v.instance, s.instance), cmp.Or(v.node, s.node)
+		key := [2]string{s.Name, s.Peer}
+		v := cmp.Or(byOwner[key], &view{Scheme: s, family: f, signal: signal})
+		v.Namespace, v.Cluster = cmp.Or(v.Namespace, s.Namespace), cmp.Or(v.Cluster, s.Cluster)
+		v.Instance, v.Node = cmp.Or(v.Instance, s.Instance), cmp.Or(v.Node, s.Node)
 		v.examples = append(v.examples, l)
 		byOwner[key] = v
 	}
@@ -45,9 +62,41 @@ func (o ownership) views(f *family) []view {
 		views = append(views, *byOwner[key])
 	}
 	for i := range views {
-		views[i].matchers = slices.Concat(views[i].apartFrom(views), views[i].servedOnly())
+		views[i].matchers = slices.Concat(views[i].apartFrom(views), views[i].servedOnly(), views[i].narrowed(), jobs)
 	}
 	return views
+}
+
+// group returns the labels to aggregate by.
+func (v view) group() []string {
+	group := []string{v.Cluster, v.Namespace, v.nameLabel(), v.PeerNamespace, v.Peer}
+	if v.signal != nil {
+		group = append(group, v.signal.Part)
+	}
+	return group
+}
+
+// nameLabel holds the owner's name in an aggregated row.
+func (v view) nameLabel() string {
+	if v.ByPod {
+		return workloadLabel
+	}
+	return v.Name
+}
+
+// service reads the owner from an aggregated row.
+func (v view) service(l labels) signals.Service {
+	s := v.Scheme
+	s.Name, s.ByPod = v.nameLabel(), false
+	return s.Service(l)
+}
+
+// narrowed returns the exporter's conditions on labels that the series have.
+func (v view) narrowed() []matcher {
+	if v.signal == nil {
+		return nil
+	}
+	return slices.DeleteFunc(matchersOf(v.signal.Exporter.Where), func(m matcher) bool { return len(values(v.examples, m.label)) == 0 })
 }
 
 // apartFrom requires the labels that tell v from the other views, and forbids
@@ -62,10 +111,10 @@ func (v view) apartFrom(views []view) []matcher {
 	if len(views) == 1 {
 		return nil
 	}
-	add(matcher{v.name, "!=", ""})
-	add(matcher{v.peer, "!=", ""})
+	add(matcher{v.Name, "!=", ""})
+	add(matcher{v.Peer, "!=", ""})
 	for _, other := range views {
-		for _, label := range []string{other.name, other.peer} {
+		for _, label := range []string{other.Name, other.Peer} {
 			if len(values(v.examples, label)) == 0 {
 				add(matcher{label, "=", ""})
 			}
@@ -76,22 +125,11 @@ func (v view) apartFrom(views []view) []matcher {
 
 // servedOnly keeps span metrics to the requests that a service serves.
 func (v view) servedOnly() []matcher {
-	label := v.examples[0].first("span_kind")
+	label := v.examples[0].First("span_kind")
 	if !slices.Contains(values(v.examples, label), "SPAN_KIND_SERVER") {
 		return nil
 	}
 	return []matcher{{label, "=~", "SPAN_KIND_SERVER|SPAN_KIND_CONSUMER"}}
-}
-
-// istioViews reads each request once as its server saw it, and once as a hop.
-func istioViews(f *family) []view {
-	cluster := f.examples[0].first(clusterLabels...)
-	served := scheme{name: "destination_workload", namespace: "destination_workload_namespace", cluster: cluster, instance: f.examples[0].first(podLabels...)}
-	hop := scheme{name: "source_workload", namespace: "source_workload_namespace", cluster: cluster, peer: served.name, peerNamespace: served.namespace}
-	return []view{
-		{served, f, f.examples, []matcher{{"reporter", "=", "destination"}, {served.name, "!=", "unknown"}}},
-		{hop, f, f.examples, []matcher{{"reporter", "=", "source"}, {hop.name, "!=", "unknown"}}},
-	}
 }
 
 const (
@@ -107,7 +145,7 @@ var failureValues = map[string]string{
 	"response_code": failedHTTP, "result": failedHTTP, "outcome": `(?i:(server_)?error|fail.*|timeout)`,
 	"grpc_code": failedGRPC, "grpc_status": failedGRPC, "rpc_response_status_code": failedGRPC,
 	"rpc_grpc_status_code": failedCode, "grpc_response_status": failedCode,
-	"error_type": `[^4].*`, "error": "true", "success": "false",
+	"error_type": `[^4].*`, "error": "true", "classification": "failure", "success": "false",
 }
 
 // failures returns a matcher for each way in which the view marks a failure.
@@ -115,7 +153,7 @@ func (v view) failures() []matcher {
 	found := map[string]string{}
 	for _, l := range v.examples {
 		for label := range l {
-			if pattern, ok := failureValues[underscored(label)]; ok {
+			if pattern, ok := failureValues[topology.Underscored(label)]; ok {
 				found[label] = pattern
 			}
 		}

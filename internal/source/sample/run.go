@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 )
 
@@ -108,7 +109,7 @@ func (r *Run) Cut(format string, args ...any) {
 }
 
 // Fit respells the scope for the known labels, and says which it had to drop.
-func (r *Run) Fit(known labelset.Set) {
+func (r *Run) Fit(known topology.Labels) {
 	var lacking []string
 	if r.Scope, lacking = labelset.Fit(r.Scope, known); len(lacking) > 0 {
 		r.Cut("there is no label %s, so that part of the selector was not applied", strings.Join(lacking, " or "))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/sample"
@@ -55,7 +56,7 @@ func (b backend) Plan(ctx context.Context, run *sample.Run) ([]traces.Search, er
 		for _, scope := range scopes {
 			names = append(names, scope.Tags...)
 		}
-		run.Fit(labelset.Known(names))
+		run.Fit(topology.Known(names))
 	}
 	return []traces.Search{b.search(write(run.Scope))}, nil
 }

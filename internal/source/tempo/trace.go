@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/traces"
@@ -54,13 +55,13 @@ func (b backend) Trace(ctx context.Context, id string) (traces.Trace, error) {
 	}
 	trace := traces.Trace{ID: id}
 	for _, batch := range slices.Concat(reply.Batches, reply.ResourceSpans) {
-		resource := labelset.Set{}
+		resource := topology.Labels{}
 		for _, attribute := range batch.Resource.Attributes {
 			resource[attribute.Key] = attribute.Value.StringValue
 		}
 		trace.Resources = append(trace.Resources, resource)
-		service := resource.Owner(b.ServiceLabels).Service
-		own := append([]labelset.Matcher{{Label: "service.name", Op: "=", Value: resource["service.name"]}}, resource.Place()...)
+		service := labelset.OwnerOf(resource, b.ServiceLabels).Service
+		own := append([]labelset.Matcher{{Label: "service.name", Op: "=", Value: resource["service.name"]}}, labelset.Place(resource)...)
 		origin := &signals.Origin{Source: b.Name(), Query: write(own)}
 		for _, scope := range batch.ScopeSpans {
 			for _, s := range scope.Spans {

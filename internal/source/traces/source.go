@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/sample"
 )
@@ -38,7 +39,7 @@ type Trace struct {
 	Entry string
 	Spans []signals.Span
 	// Resources describe the processes that took part.
-	Resources []labelset.Set
+	Resources []topology.Labels
 }
 
 // Source is one server. It is safe for concurrent use.
@@ -71,7 +72,7 @@ func (s *Source) Check(ctx context.Context) (string, error) {
 	owners := map[labelset.Owner]bool{}
 	for _, trace := range s.complete(ctx, run, found.Items) {
 		for _, resource := range trace.Resources {
-			owners[resource.Owner(s.server.ServiceLabels)] = true
+			owners[labelset.OwnerOf(resource, s.server.ServiceLabels)] = true
 		}
 	}
 	delete(owners, labelset.Owner{})

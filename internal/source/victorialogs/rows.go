@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"korvus/internal/engine/topology"
 	"korvus/internal/source/labelset"
 	"korvus/internal/source/logs"
 )
@@ -16,7 +17,7 @@ func decodeRows(body []byte, serviceLabels []string) (logs.Reply, error) {
 	var reply logs.Reply
 	streams := map[string]*logs.Stream{}
 	for row := range bytes.Lines(body) {
-		var fields labelset.Set
+		var fields topology.Labels
 		if err := json.Unmarshal(row, &fields); err != nil {
 			return reply, err
 		}
@@ -39,8 +40,8 @@ func decodeRows(body []byte, serviceLabels []string) (logs.Reply, error) {
 	return reply, nil
 }
 
-func streamLabels(text string) labelset.Set {
-	labels := labelset.Set{}
+func streamLabels(text string) topology.Labels {
+	labels := topology.Labels{}
 	matchers, _ := labelset.ParseSelector(text) // Without them, the line's fields name the service.
 	for _, m := range matchers {
 		labels[m.Label] = m.Value
@@ -49,7 +50,7 @@ func streamLabels(text string) labelset.Set {
 }
 
 // message puts back what matters of a JSON line that the server took apart.
-func message(fields labelset.Set) string {
+func message(fields topology.Labels) string {
 	text := fields["_msg"]
 	if strings.HasPrefix(text, "missing _msg field") {
 		text = cmp.Or(fields.Value("msg", "message", "body", "log", "event"), text)

@@ -1,0 +1,194 @@
+package catalogue
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"korvus/internal/engine/signals"
+)
+
+// Exporter is one file of the catalogue.
+type Exporter struct {
+	Name  string `yaml:"exporter"`
+	About string `yaml:"about"`
+	// Component is the software that it reports on.
+	Component string `yaml:"component"`
+	// Present is a metric that it always has. By default any of its metrics shows it.
+	Present string `yaml:"present"`
+	// Separate marks a process apart from its subject, whose own Runtime metrics say nothing of the subject.
+	Separate bool `yaml:"separate"`
+	Runtime  bool `yaml:"runtime"`
+	// Large marks one with series for every pod, whose signals are each worth a request.
+	Large bool `yaml:"large"`
+	// Owns matches its metrics, short of those that Except does. Those that no signal lists are settings or bookkeeping.
+	Owns   Pattern `yaml:"owns"`
+	Except Pattern `yaml:"except"`
+	// Ports and Mentions tell that a client's error is about the component.
+	Ports    []int  `yaml:"ports"`
+	Mentions string `yaml:"mentions"`
+	// Where narrows every signal, if the series have the label.
+	Where   []Matcher `yaml:"where"`
+	Entity  Entity    `yaml:"entity"`
+	Signals []*Signal `yaml:"signals"`
+}
+
+// Entity says whose a series is. Each list holds labels, of which the first that is present counts.
+type Entity struct {
+	Kind signals.Kind `yaml:"kind"`
+	// From is empty where the subject is the scraped target.
+	From          []string `yaml:"from"`
+	Namespace     []string `yaml:"namespace"`
+	Peer          []string `yaml:"peer"`
+	PeerNamespace []string `yaml:"peer_namespace"`
+}
+
+// Signal is one way to read a metric.
+type Signal struct {
+	Exporter *Exporter `yaml:"-"`
+	Metric   Selector  `yaml:"metric"`
+	// Name is that of the series, where the metric's own would mislead.
+	Name     string           `yaml:"name"`
+	Quantity signals.Quantity `yaml:"quantity"`
+	// Setting marks a metric that is not read.
+	Setting   bool   `yaml:"setting"`
+	Read      Read   `yaml:"read"`
+	Aggregate string `yaml:"aggregate"`
+	// Per holds metrics whose sum the value is divided by.
+	Per   []Selector `yaml:"per"`
+	Scale float64    `yaml:"scale"`
+	// Capacity holds metrics of which the first that exists is the limit.
+	Capacity Selectors `yaml:"capacity"`
+	// Remaining marks a metric of what is left of the capacity, or of 1.
+	Remaining bool `yaml:"remaining"`
+	// Unless leaves out the pods for which it is 1.
+	Unless *Selector `yaml:"unless"`
+	// Sparse marks a metric that is absent rather than zero.
+	Sparse bool `yaml:"sparse"`
+	// Part is a label whose values are read apart, and Pods also reads each pod.
+	Part   string  `yaml:"part"`
+	Pods   bool    `yaml:"pods"`
+	Entity *Entity `yaml:"entity"`
+}
+
+// Read says how samples become a value.
+type Read string
+
+// The ways to read.
+const (
+	ReadValue    Read = "value"
+	ReadRate     Read = "rate"
+	ReadIncrease Read = "increase"
+	// ReadChanges counts the times that a timestamp moves on, and ReadUntil the seconds left before it.
+	ReadChanges Read = "changes"
+	ReadUntil   Read = "until"
+	ReadNonzero Read = "nonzero"
+	// ReadRequests reads a counter or histogram of requests for traffic, errors and latency.
+	ReadRequests Read = "requests"
+)
+
+var (
+	reads      = []Read{ReadValue, ReadRate, ReadIncrease, ReadChanges, ReadUntil, ReadNonzero, ReadRequests}
+	aggregates = []string{"sum", "max", "min", "avg"}
+)
+
+// Parse reads one exporter's file, and fills in its defaults.
+func Parse(text []byte) (*Exporter, error) {
+	e := &Exporter{}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	if err := decoder.Decode(e); err != nil {
+		return nil, fmt.Errorf("read the exporter, which needs a name and signals: %w", err)
+	}
+	if e.Name == "" {
+		return nil, errors.New("the file needs a line such as exporter: memcached")
+	}
+	problems := []error{e.Entity.validate(), validMentions(e.Mentions)}
+	for i, s := range e.Signals {
+		if s == nil || s.Metric.isZero() {
+			return nil, fmt.Errorf("signal %d needs a metric", i+1)
+		}
+		s.complete(e)
+		if err := s.validate(); err != nil {
+			problems = append(problems, fmt.Errorf("signal %d (%s): %w", i+1, s.Metric.Name, err))
+		}
+	}
+	return e, errors.Join(problems...)
+}
+
+func (s *Signal) complete(e *Exporter) {
+	s.Exporter, s.Entity = e, cmp.Or(s.Entity, &e.Entity)
+	s.Aggregate, s.Scale = cmp.Or(s.Aggregate, "sum"), cmp.Or(s.Scale, 1)
+	if s.Read == "" && strings.HasSuffix(s.Metric.Name, "_total") {
+		s.Read = ReadRate
+	}
+	s.Read = cmp.Or(s.Read, ReadValue)
+}
+
+func (s *Signal) validate() error {
+	switch {
+	case !slices.Contains(reads, s.Read):
+		return fmt.Errorf("read is %q: choose one of %v", s.Read, reads)
+	case !slices.Contains(aggregates, s.Aggregate):
+		return fmt.Errorf("aggregate is %q: choose one of %v", s.Aggregate, aggregates)
+	case !s.Setting && s.Read != ReadRequests && !slices.Contains(signals.Quantities(), s.Quantity):
+		return fmt.Errorf("quantity is %q: choose one of %v", s.Quantity, signals.Quantities())
+	case len(s.Per) > 0 && len(s.Capacity) > 0:
+		return errors.New("it has both per and capacity: keep one")
+	}
+	return s.Entity.validate()
+}
+
+func (e *Entity) validate() error {
+	if e.Kind == "service" {
+		e.Kind = signals.KindService
+	}
+	if e.Kind != signals.KindService && !slices.Contains(signals.Kinds, e.Kind) {
+		return fmt.Errorf("the entity's kind is %q: choose service or one of %v", e.Kind, signals.Kinds)
+	}
+	return nil
+}
+
+// SeriesName names what reading the metric gives.
+func (s *Signal) SeriesName(metric string) string {
+	switch {
+	case s.Name != "":
+		return s.Name
+	case len(s.Per) > 0:
+		return metric + ":ratio"
+	case s.Read == ReadRate, s.Read == ReadIncrease, s.Read == ReadChanges:
+		return metric + ":" + string(s.Read)
+	}
+	return metric
+}
+
+// Component is empty for a signal about something other than the exporter's subject.
+func (s *Signal) Component() string {
+	if s.Entity.Kind != s.Exporter.Entity.Kind {
+		return ""
+	}
+	return s.Exporter.Component
+}
+
+func (e *Exporter) shownBy(metric string) bool {
+	if metric == e.Present || e.Present == "" && e.Owns.Matches(metric) {
+		return true
+	}
+	// A selector or a tenant may hide the usual metric, so one that it owns and lists will do.
+	return (e.Present == "" || e.Owns.Matches(metric)) && e.lists(metric)
+}
+
+func (e *Exporter) lists(metric string) bool {
+	if metric == Up {
+		return e.Present == "" && slices.ContainsFunc(e.Signals, func(s *Signal) bool { return s.Metric.Name == Up })
+	}
+	named := func(s Selector) bool { return s.Matches(metric) }
+	return slices.ContainsFunc(e.Signals, func(s *Signal) bool {
+		return named(s.Metric) || s.Read == ReadRequests && s.Metric.Matches(familyOf(metric)) || slices.ContainsFunc(s.Per, named)
+	})
+}

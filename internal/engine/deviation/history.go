@@ -1,0 +1,59 @@
+package deviation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
+)
+
+// inheritHistory begins each new pod's series with that of its oldest sibling, which is the only baseline it has.
+func inheritHistory(tracks []*Track, f Frame) {
+	type key struct {
+		entity, callee *topology.Entity
+		metric, part   string
+	}
+	siblings := map[key][]*Track{}
+	for _, t := range tracks {
+		if t.Instance != "" && t.Meaning.Role != signals.RoleRestarts && t.Meaning.Role != signals.RoleUp {
+			k := key{t.Entity, t.Callee, t.Metric, t.Part}
+			siblings[k] = append(siblings[k], t)
+		}
+	}
+	for _, pods := range siblings {
+		oldest := slices.MinFunc(pods, func(a, b *Track) int {
+			return cmp.Or(cmp.Compare(a.Times[a.begins()], b.Times[b.begins()]), cmp.Compare(a.Instance, b.Instance))
+		})
+		for _, t := range pods {
+			born := t.begins()
+			history := CountBefore(oldest.Times, t.Times[born])
+			if history-oldest.begins() < minBaseline {
+				continue
+			}
+			t.Times, t.Values = slices.Concat(oldest.Times[:history], t.Times[born:]), slices.Concat(oldest.Values[:history], t.Values[born:])
+			if t.Capacity != nil {
+				t.Capacity = slices.Concat(slices.Repeat([]float64{math.NaN()}, history), t.Capacity[born:])
+			}
+			t.Forerunner = oldest.Instance
+			t.bound(f)
+		}
+	}
+}
+
+// begins returns the index of the first value in the frame.
+func (t *Track) begins() int {
+	return t.First + max(0, slices.IndexFunc(t.Values[t.First:t.Stop], Finite))
+}
+
+// Siblings returns the same series of the entity's other pods that ran during the incident.
+func (r *Result) Siblings(of *Track) []*Track {
+	var siblings []*Track
+	for _, t := range r.Tracks {
+		if t.Entity == of.Entity && t.Callee == of.Callee && t.Metric == of.Metric && t.Part == of.Part && t.Instance != "" && of.Instance != "" && t.Instance != of.Instance && r.Lasts(t) {
+			siblings = append(siblings, t)
+		}
+	}
+	return siblings
+}

@@ -1,0 +1,117 @@
+package deviation
+
+import (
+	"slices"
+	"strings"
+
+	"korvus/internal/engine/logmine"
+	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
+)
+
+const (
+	// sampledLines bounds how many lines of one template are read on each side of the onset.
+	sampledLines = 120
+	// maxVariants bounds the messages made of one template.
+	maxVariants = 8
+	// readLength is how much of a long line is read.
+	readLength = 2000
+)
+
+// Message is the lines of an incident that say the same thing. One template can hold
+// several, since the error that it wraps is a variable part.
+type Message struct {
+	Writer *topology.Entity
+	// About holds whom the message names, if anyone. It is one of them, where there are several.
+	About []*topology.Entity
+	Level logmine.Level
+	// Line is the first, and Text its words in lower case.
+	Line *signals.LogLine
+	Text string
+	// Count is how many of the incident's lines were seen to say it, out of the Read that were looked at.
+	Count, Read int
+	// New is set when the baseline had it far less often, or not at all.
+	New bool
+}
+
+// messages reads the lines that could tell of trouble, from just before the onset.
+func (e *events) messages(o Onset, mentions *topology.Mentions) []*Message {
+	p := o.Period
+	p.Split -= max(2*o.Step, leastGrace.Milliseconds()/3)
+	baselineTime := max(0, p.Split-e.start)
+	for _, s := range p.skipped {
+		baselineTime -= max(0, min(s.End, p.Split)-s.Start)
+	}
+	var all []*Message
+	for _, t := range e.templates {
+		from, stop := p.incident(t.times)
+		if t.template.Level == logmine.Info || from == stop {
+			continue
+		}
+		variants, order := t.variants(from, stop)
+		rates := t.baselineRates(p, baselineTime)
+		for _, shape := range order[:min(len(order), maxVariants)] {
+			m := variants[shape]
+			rate := float64(m.Count) / float64(m.Read) * float64(stop-from) / float64(p.End-p.Split+1)
+			if m.New = rate > 4*rates[shape]; m.New || m.Level >= logmine.Warning {
+				m.About = mentions.In(readPart(m.Line.Line), m.Writer)
+				all = append(all, m)
+			}
+		}
+	}
+	return all
+}
+
+// variants groups a sample of the lines by their shape, and lists the shapes with the commonest first.
+func (t *templateProbe) variants(from, stop int) (map[string]*Message, []string) {
+	variants, read := map[string]*Message{}, 0
+	var order []string
+	for i := from; i < stop; i += 1 + (stop-from)/sampledLines {
+		line := t.lines[i].LogLine
+		shape := shapeOf(line.Line)
+		if variants[shape] == nil {
+			variants[shape], order = &Message{Writer: t.service, Level: t.template.Level, Line: line, Text: strings.ToLower(readPart(line.Line))}, append(order, shape)
+		}
+		variants[shape].Count++
+		read++
+	}
+	for _, m := range variants {
+		m.Read = read
+	}
+	slices.SortStableFunc(order, func(a, b string) int { return variants[b].Count - variants[a].Count })
+	return variants, order
+}
+
+// baselineRates returns the lines of each shape in a millisecond of the baseline.
+func (t *templateProbe) baselineRates(p Period, duration int64) map[string]float64 {
+	rates := map[string]float64{}
+	total, _ := p.counts(t.times)
+	stride := 1 + total/sampledLines
+	p.baseline(t.times, func(from, stop int) {
+		for i := from; i < stop; i += stride {
+			rates[shapeOf(t.lines[i].Line)] += float64(min(stride, stop-i)) / float64(max(1, duration))
+		}
+	})
+	return rates
+}
+
+func readPart(line string) string { return line[:min(len(line), readLength)] }
+
+// shapeOf keeps the words of a line that hold no digit.
+func shapeOf(line string) string {
+	var shape []byte
+	word, numbered := 0, false
+	for _, c := range []byte(readPart(line) + " ") {
+		switch {
+		case c >= '0' && c <= '9':
+			numbered = true
+		case c|0x20 >= 'a' && c|0x20 <= 'z':
+			shape = append(shape, c)
+		case numbered:
+			shape, numbered = shape[:word], false
+		default:
+			word = len(shape)
+		}
+	}
+	return string(shape)
+}

@@ -1,0 +1,177 @@
+package deviation
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
+)
+
+// alertPrior favours the alert's own time as the split. The best of many
+// other times is bound to look somewhat better by chance alone.
+const alertPrior = 1.3
+
+// Onset is when trouble began, and how much of it was compared.
+type Onset struct {
+	Period
+	// Seen is when trouble first showed. It is later than the split when the
+	// alert came before the metrics moved.
+	Seen int64
+	// Eased is when the trouble was last seen, or zero if it lasts.
+	Eased int64
+	// Late is set when nothing showed until well after the time in question.
+	Late bool
+	// Step is the time between points of the series that dates the onset.
+	Step int64
+}
+
+// A poll lets every signal vote on when trouble began.
+type poll struct {
+	*Result
+	moved   []*Track
+	events  *events
+	skipped []Span
+}
+
+// findOnset takes the time at which the most entities changed most clearly.
+func findOnset(r *Result, e *events, skipped []Span) Onset {
+	p := poll{Result: r, events: e, skipped: skipped}
+	o := Onset{}
+	for _, t := range r.Tracks {
+		if t.episode != nil && t.episode.score > 0 {
+			p.moved = append(p.moved, t)
+		}
+		o.Step = cmp.Or(min(o.Step, t.step()), o.Step, t.step())
+	}
+	slices.SortStableFunc(p.moved, func(a, b *Track) int {
+		return cmp.Or(cmp.Compare(p.say(b), p.say(a)), cmp.Compare(a.episode.Split, b.episode.Split))
+	})
+	split := p.sharpen(p.elect())
+	o.Period, o.Seen = p.from(split), split
+	if i := slices.IndexFunc(p.moved, func(t *Track) bool { return p.agreement(t, split) == 1 }); i >= 0 {
+		o.Step = p.moved[i].step()
+		if leading := p.moved[i].episode; leading.score >= Clear/4 {
+			o.End = leading.End
+			if leading.End < r.Frame.End {
+				o.Eased = leading.End
+			}
+			if len(e.probes) == 0 {
+				o.Seen = leading.Split
+			}
+			o.Late = r.Frame.Timed && leading.Split > r.Frame.At+grace(o.Step)
+		}
+	}
+	// An alert has seen its trouble already. What came later may be the repair, or another fault.
+	if r.Focus.Firing && !o.Late {
+		o.End = min(o.End, max(r.Frame.At, o.Seen)+max(2*o.Step, leastGrace.Milliseconds()/3))
+	}
+	return o
+}
+
+func (p poll) from(split int64) Period {
+	before := slices.DeleteFunc(slices.Clone(p.skipped), func(s Span) bool { return s.Start >= split })
+	if p.Focus.Firing {
+		return Period{split, min(p.Frame.End, p.Frame.At+max(leastGrace.Milliseconds(), p.Frame.At-split)), before}
+	}
+	return Period{split, p.Frame.End, before}
+}
+
+func (p poll) elect() int64 {
+	candidates := append(p.cuts(coarseCuts), p.Frame.At)
+	for _, t := range p.moved[:min(len(p.moved), 20)] {
+		candidates = append(candidates, min(t.episode.Split, p.Frame.At))
+	}
+	best, bestVote := p.Frame.At, 0.0
+	for _, split := range slices.Compact(slices.Sorted(slices.Values(candidates))) {
+		if vote := p.vote(split); vote > bestVote {
+			best, bestVote = split, vote
+		}
+	}
+	return best
+}
+
+// cuts returns the times that logs and traces put forward: none before the last incident that was over.
+func (p poll) cuts(count int) []int64 {
+	earliest := p.Frame.earliest
+	if len(p.skipped) > 0 && p.Frame.Timed {
+		earliest = max(earliest, p.skipped[len(p.skipped)-1].End)
+	}
+	return p.events.cuts(earliest, p.Frame.At, count)
+}
+
+func (p poll) vote(split int64) float64 {
+	type voter struct {
+		entity *topology.Entity
+		signal Signal
+	}
+	votes := map[voter]float64{}
+	cast := func(v voter, score float64) { votes[v] = max(votes[v], score) }
+	for _, t := range p.moved {
+		cast(voter{t.Entity, Metrics}, p.say(t)*p.agreement(t, split))
+	}
+	period := p.from(split)
+	for _, probe := range p.events.probes {
+		if d, found := probe.measure(period); found {
+			cast(voter{d.Entity, d.Signal}, d.Score())
+		}
+	}
+	// Squares let a few clear changes outvote many faint ones.
+	total := 0.0
+	for _, score := range slices.Sorted(maps.Values(votes)) {
+		total += score * score
+	}
+	if split == p.Frame.At {
+		total *= alertPrior
+	}
+	return total
+}
+
+// say is the weight of a series' vote. What the alert is about counts most.
+func (p poll) say(t *Track) float64 {
+	switch {
+	case p.Focus.reads(t) && !t.Trouble().Harms() && t.Meaning.Role != signals.RoleLoad:
+		return 2 * t.episode.score / t.relevance()
+	case t.Entity == p.Focus.Entity && t.Trouble().Harms():
+		return 2 * t.episode.score
+	}
+	return t.episode.score
+}
+
+// agreement is 1 when a series left its range at the split, and fades within a
+// few points either side: rates lag, and a fault takes time to spread.
+func (p poll) agreement(t *Track, split int64) float64 {
+	e := t.episode
+	step := float64(e.Split - e.lastUsual)
+	switch first := min(e.Split, p.Frame.At); {
+	case split > e.Split:
+		return Clamp(0.5 - float64(split-e.Split)/(4*step))
+	case split <= e.lastUsual && split < first:
+		return Clamp(1 - float64(min(e.lastUsual, first)-split+1)/(8*step))
+	}
+	return 1
+}
+
+// sharpen moves the split to where the clearest change in logs or traces fits
+// best. Votes find the incident, but are too blunt to find its first request.
+func (p poll) sharpen(split int64) int64 {
+	var clearest probe
+	held := Deviation{Strength: Clear, Weight: 1}
+	for _, probe := range p.events.probes {
+		if d, found := probe.measure(p.from(split)); found && d.Score() > held.Score() {
+			clearest, held = probe, d
+		}
+	}
+	if clearest == nil {
+		return split
+	}
+	// A gap in the sample fits equally all the way across, so a move must be clearly better.
+	best, bestFit := split, 1.05*held.fit
+	for _, cut := range p.cuts(fineCuts) {
+		if d, found := clearest.measure(p.from(cut)); found && d.fit > bestFit {
+			best, bestFit = cut, d.fit
+		}
+	}
+	return best
+}

@@ -1,0 +1,136 @@
+package deviation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
+)
+
+// Reading sums up a series around an incident, whether or not it moved. A value that is not known is NaN.
+type Reading struct {
+	Track *Track
+	// Before is the baseline's median, and BeforeLow and BeforeHigh bound most of it.
+	Before, BeforeLow, BeforeHigh float64
+	// Low and High are the incident's extremes, and Sunk and Held those that two of its points reached.
+	Low, High, Sunk, Held float64
+	// Median and Last are the incident's too, and Sum adds up its points.
+	Median, Last, Sum float64
+	// Capacity is the limit at the highest point.
+	Capacity float64
+	// Points counts the incident's values, of which Rises were above the one before. Missing counts its gaps.
+	Points, Rises, Missing int
+}
+
+// Read sums up a series from just before the onset, since a cause comes before its harm.
+func (r *Result) Read(t *Track) Reading {
+	nan := math.NaN()
+	reading := Reading{Track: t, Before: nan, BeforeLow: nan, BeforeHigh: nan, Low: nan, High: nan, Sunk: nan, Held: nan, Median: nan, Last: nan, Capacity: nan}
+	p, step := r.Onset.Period, t.step()
+	p.Split -= 2*step + r.Onset.Step
+	if r.Frame.Timed {
+		p.End = min(p.End, max(r.Frame.At, r.Onset.Seen)+grace(step))
+	}
+	before, after := t.sides(p, referencePoints*2)
+	if n := len(sorted(before)); n >= minBaseline-2 {
+		reading.Before, reading.BeforeLow, reading.BeforeHigh = before[n/2], before[n/5], before[n-1-n/5]
+	}
+	split, stop := t.indexes(p)
+	for i := split; i < stop; i++ {
+		v := t.Values[i]
+		if !Finite(v) {
+			reading.Missing++
+			continue
+		}
+		if v > reading.Last {
+			reading.Rises++
+		}
+		if !(v <= reading.High) {
+			if reading.High = v; t.Capacity != nil && t.Capacity[i] > 0 {
+				reading.Capacity = t.Capacity[i]
+			}
+		}
+		if !(v >= reading.Low) {
+			reading.Low = v
+		}
+		reading.Last, reading.Sum, reading.Points = v, reading.Sum+v, reading.Points+1
+	}
+	if n := len(sorted(after)); n > 0 {
+		reading.Median, reading.Sunk, reading.Held = after[n/2], after[min(1, n-1)], after[max(0, n-2)]
+	}
+	if t.Capacity == nil && t.Meaning.Unit == signals.UnitRatio {
+		reading.Capacity = 1
+	}
+	return reading
+}
+
+// Level is the one series that best sums up an entity's latency, errors or traffic.
+type Level struct {
+	Track *Track
+	// Value is its level in the incident, and Worsening how far that is from usual.
+	Value, Worsening float64
+}
+
+// Levels returns each entity's latency, errors and traffic, where it has them.
+func (r *Result) Levels() map[*topology.Entity]map[Trouble]Level {
+	// Means add up along a call path, medians nearly do, and tails do not.
+	rank := func(t *Track) int {
+		if t.Meaning.Tail {
+			return 2
+		} else if t.Meaning.Mean {
+			return 0
+		}
+		return 1
+	}
+	levels := map[*topology.Entity]map[Trouble]Level{}
+	for _, t := range r.Tracks {
+		kind := t.Trouble()
+		if !t.own() || !t.HasBaseline() || kind != Latency && kind != Errors && kind != Traffic {
+			continue
+		}
+		if levels[t.Entity] == nil {
+			levels[t.Entity] = map[Trouble]Level{}
+		}
+		if held := levels[t.Entity][kind].Track; held == nil || cmp.Or(cmp.Compare(rank(t), rank(held)), cmp.Compare(t.Metric, held.Metric)) < 0 {
+			levels[t.Entity][kind] = Level{Track: t}
+		}
+	}
+	for _, kinds := range levels {
+		for kind, level := range kinds {
+			before, after := level.Track.sides(r.Onset.Period, referencePoints)
+			if len(before) == 0 || len(after) == 0 {
+				delete(kinds, kind)
+				continue
+			}
+			usual := sorted(before)[len(before)/2]
+			fall, rise := sustained(sorted(after))
+			level.Value, level.Worsening = rise, rise-usual
+			if level.Track.scale.perfect > 0 {
+				level.Value, level.Worsening = fall, usual-fall
+			}
+			kinds[kind] = level
+		}
+	}
+	return levels
+}
+
+// Silent reports whether a series ran without a gap until the onset, and then stopped for good.
+// Rates outlive their samples for a while, so only the incident's later half counts.
+func (r *Result) Silent(t *Track) bool {
+	split, stop := t.indexes(r.Onset.Period)
+	later := max(split, min(CountBefore(t.Times, (r.Onset.Split+r.Onset.End)/2), stop))
+	if r.Onset.End-r.Onset.Split < (leastIncident-1)*t.step() || slices.ContainsFunc(t.Values[later:stop], Finite) {
+		return false
+	}
+	recent := max(t.First, split-2*minBaseline)
+	return split-recent >= minBaseline && t.Times[split-1] >= r.Onset.Split-3*t.step() && !slices.ContainsFunc(t.Values[recent:split-2], math.IsNaN)
+}
+
+// Lasts reports whether a series has a value in the later half of the incident.
+func (r *Result) Lasts(t *Track) bool {
+	later := max(t.First, min(CountBefore(t.Times, (r.Onset.Split+r.Onset.End)/2), t.Stop))
+	_, stop := t.indexes(r.Onset.Period)
+	return slices.ContainsFunc(t.Values[later:max(later, stop)], Finite)
+}

@@ -1,0 +1,27 @@
+package mechanism
+
+import (
+	"korvus/internal/engine/deviation"
+	"korvus/internal/engine/report"
+	"korvus/internal/engine/signals"
+)
+
+// A disk is asked for more than it can serve.
+func init() {
+	register(Check{
+		Name: "disk_saturation", Trouble: deviation.IO,
+		Explains: []report.Mechanism{"slow_queries"},
+		State:    "is held up by a busy disk",
+		Mitigate: "Pause the backup, compaction or batch job that uses the disk of {name}.",
+		Confirm: map[string]string{
+			Anywhere: "iostat -x 1 5",
+		},
+		signs: []sign{
+			busyDisk,
+			together(likely, rose(signals.DiskTraffic, 5, 10<<20, possible), busyDisk.on(hosts)),
+			rose(signals.DiskTraffic, 10, 20<<20, possible),
+		},
+	})
+}
+
+var busyDisk = together(likely, above(signals.DiskBusy, 0.85, possible), rose(signals.DiskBusy, 1.5, 0, possible))

@@ -1,0 +1,140 @@
+package narrate
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"korvus/internal/engine/deviation"
+	"korvus/internal/engine/evidence"
+	"korvus/internal/engine/logmine"
+	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
+)
+
+func shareMovement(c deviation.Counts) string {
+	return movement(c.Before.Ratio(), c.After.Ratio(), signals.UnitRatio)
+}
+
+// shareLines writes a comparison of shares, and the counts behind it.
+func shareLines(subject string, c deviation.Counts, of string) []string {
+	return []string{
+		subject + ": " + evidence.Comparison(c.Before.Ratio(), c.After.Ratio(), signals.UnitRatio),
+		fmt.Sprintf("counts: %d of %d %s in the baseline, %d of %d in the incident", c.Before.Hits, c.Before.Trials, of, c.After.Hits, c.After.Trials),
+	}
+}
+
+func (n *narrator) pattern(t *logmine.Template) string { return n.quote(t.Pattern(n.ledger.Clean)) }
+
+func (n *narrator) example(line string) string {
+	return "example: " + shorten(n.ledger.Clean(line), 400)
+}
+
+var bases = map[deviation.Base]struct{ whole, units string }{
+	deviation.OwnLines:  {"its log", "lines"},
+	deviation.AllLines:  {"all logs", "lines"},
+	deviation.Intervals: {"the time", "intervals"},
+}
+
+func (n *narrator) ofLines(d *deviation.Deviation) fact {
+	l, base := d.Lines, bases[d.Lines.Base]
+	subject := fmt.Sprintf("%s %s lines like %s", d.Entity.Label, l.Template.Level, n.pattern(l.Template))
+	e := n.draft(d.Entity.Label+" log lines", l.Example.Origin, d.Entity)
+	e.Body = append(shareLines(subject+", share of "+base.whole, l.Counts, base.units), n.example(l.Example.Line))
+	e.Chart = n.shareChart(e.Title+" of this kind", l.Counts)
+	return fact{claim: fmt.Sprintf("%s %s of %s", subject, shareMovement(l.Counts), base.whole), evidence: e}
+}
+
+// excerpt quotes the part of a message around a phrase, or around the name of whom it is about.
+func (n *narrator) excerpt(m *deviation.Message, phrase string) string {
+	const before, after = 60, 40
+	if phrase == "" && len(m.About) > 0 {
+		phrase = m.About[0].Name
+	}
+	line := n.ledger.Clean(m.Line.Line)
+	at := regexp.MustCompile("(?i)" + regexp.QuoteMeta(phrase)).FindStringIndex(line)
+	if at == nil {
+		return n.quote(line)
+	}
+	// The excerpt ends with the field that the phrase is in, or else at a word.
+	head, tail := line[max(0, at[0]-before):at[0]], line[at[1]:min(len(line), at[1]+after)]
+	if i := strings.LastIndexByte(head, '"'); i >= 0 {
+		head = strings.TrimLeft(head[i+1:], ": ")
+	} else if at[0] > before {
+		_, head, _ = strings.Cut(head, " ")
+	}
+	if i := strings.IndexAny(tail, `"\`); i >= 0 {
+		tail = tail[:i]
+	} else if at[1]+after < len(line) {
+		tail = tail[:max(0, strings.LastIndexByte(tail, ' '))]
+	}
+	return n.quote(strings.ToValidUTF8(head+line[at[0]:at[1]]+tail, ""))
+}
+
+func (n *narrator) ofMessage(m *deviation.Message, phrase string) fact {
+	e := n.draft(m.Writer.Label+" log message", m.Line.Origin, append([]*topology.Entity{m.Writer}, m.About...)...)
+	claim := fmt.Sprintf("%s logged %s at %s", m.Writer.Label, n.excerpt(m, phrase), evidence.Clock(m.Line.Time))
+	e.Body = []string{claim, fmt.Sprintf("counts: %d of the %d lines of its kind that were read in the incident say the same", m.Count, m.Read), n.example(m.Line.Line)}
+	return fact{claim: claim, evidence: e}
+}
+
+func (n *narrator) ofTiming(d *deviation.Deviation) fact {
+	t := d.Timing
+	subject := fmt.Sprintf("%s own time in %s", d.Entity.Label, n.quote(t.Operation))
+	meaning := "own time is a span's duration less that of its children"
+	if d.Caller != nil {
+		subject = fmt.Sprintf("time in transit on %s -> %s", d.Caller.Label, d.Entity.Label)
+		meaning = "time in transit is the client span's duration less the server span's"
+	}
+	e := n.draft(d.Entity.Label+" span timings", t.Origin, d.Entity, d.Caller)
+	e.Body = []string{
+		subject + ", mean: " + evidence.Comparison(t.Before, t.After, signals.UnitSeconds),
+		fmt.Sprintf("counts: %.0f spans in the baseline, %.0f in the incident; %s", t.CallsBefore, t.CallsAfter, meaning),
+		"slowest: trace " + t.Slowest,
+	}
+	e.Chart = n.eventChart(subject, signals.UnitSeconds, t.Times, t.Mean)
+	return fact{claim: subject + " " + movement(t.Before, t.After, signals.UnitSeconds), evidence: e}
+}
+
+func (n *narrator) ofStep(d *deviation.Deviation) fact {
+	s := d.Step
+	e := n.draft(d.Entity.Label+" request paths", s.Origin, d.Entity, s.Callee)
+	var does string
+	switch {
+	case s.Template != nil:
+		does = "log " + n.pattern(s.Template)
+	case s.Callee == d.Entity || s.Callee == nil:
+		does = "reach " + n.quote(s.Called)
+	default:
+		does = "call " + s.Callee.Label + " " + n.quote(s.Called)
+	}
+	subject := fmt.Sprintf("%s %s requests that %s", d.Entity.Label, n.quote(s.Operation), does)
+	e.Body = append(shareLines(subject, s.Counts, "requests"), "example: trace "+d.Sites[0].Trace)
+	e.Chart = n.shareChart(subject, s.Counts)
+	if s.Template != nil {
+		e.Body = append(e.Body, n.example(s.Template.Example))
+	}
+	return fact{claim: subject + " " + shareMovement(s.Counts), evidence: e}
+}
+
+func (n *narrator) ofWrongAnswer(d *deviation.Deviation) fact {
+	s := d.Step
+	e := n.draft(d.Entity.Label+" requests that end early", s.Origin, d.Entity, s.LastCallee)
+	claim := fmt.Sprintf("%s gave the last answer in %d of %d %s %s requests that skipped a usual step",
+		s.LastCallee.Label, s.Stops.Hits, s.Stops.Trials, d.Entity.Label, n.quote(s.Operation))
+	e.Body = []string{claim, "example: trace " + d.Sites[0].Trace}
+	return fact{claim: claim, evidence: e}
+}
+
+func (n *narrator) ofFailure(d *deviation.Deviation) fact {
+	f, owner := d.Failure, cmp.Or(d.Caller, d.Entity)
+	subject := fmt.Sprintf("errors that originate in %s %s", owner.Label, n.quote(f.Operation))
+	if d.Caller != nil {
+		subject = fmt.Sprintf("calls without a good answer on %s -> %s", d.Caller.Label, d.Entity.Label)
+	}
+	e := n.draft(owner.Label+" failed spans", f.Origin, owner, d.Entity)
+	e.Body = append(shareLines(subject, f.Counts, "requests"), "example: trace "+d.Sites[0].Trace)
+	e.Chart = n.shareChart(subject, f.Counts)
+	return fact{claim: subject + " " + shareMovement(f.Counts) + " of requests", evidence: e}
+}

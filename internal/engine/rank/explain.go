@@ -1,0 +1,165 @@
+package rank
+
+import (
+	"slices"
+
+	"korvus/internal/engine/deviation"
+	"korvus/internal/engine/topology"
+)
+
+// explain works out how much of each piece of evidence follows from trouble elsewhere.
+// Each way of explaining reads only the evidence as it was attributed, so their order does not matter.
+func (in *inquiry) explain() {
+	byRequests := in.explainedByRequests()
+	for _, e := range in.suspects {
+		for _, symptom := range in.evidence[e] {
+			symptom.Explained = max(byRequests[symptom], in.explainedByLoad(symptom), in.explainedByDependencies(symptom))
+		}
+	}
+	// A wrong answer leaves no trace but that its caller stops early.
+	for _, e := range slices.Clone(in.suspects) {
+		for _, stop := range in.evidence[e] {
+			if stop.Step == nil || stop.Step.LastCallee == nil || stop.WrongAnswer {
+				continue
+			}
+			callee := stop.Step.LastCallee
+			in.evidence[callee] = append(in.evidence[callee], &Evidence{Deviation: stop.Deviation, WrongAnswer: true, against: callee, weight: stop.Score() / stop.Strength / 2})
+			if !slices.Contains(in.suspects, callee) {
+				in.suspects = append(in.suspects, callee)
+			}
+		}
+	}
+}
+
+// explainedByLoad excuses a resource that grew only as much as its entity's traffic.
+func (in *inquiry) explainedByLoad(symptom *Evidence) float64 {
+	if symptom.Shift == nil || symptom.Shift.Distance <= 0 || symptom.Harm || symptom.Trouble == deviation.Traffic {
+		return 0
+	}
+	growth := 0.0
+	for _, load := range in.evidence[symptom.against] {
+		if load.Trouble == deviation.Traffic {
+			growth = max(growth, load.Shift.Distance)
+		}
+	}
+	return deviation.Clamp(growth / symptom.Shift.Distance)
+}
+
+// explainedByRequests finds, in each request, the deepest and earliest departure
+// from the usual. What other services did after it follows from it.
+func (in *inquiry) explainedByRequests() map[*Evidence]float64 {
+	type departure struct {
+		*Evidence
+		order int64
+	}
+	byTrace := map[string][]departure{}
+	var traced []*Evidence
+	for _, e := range in.suspects {
+		for _, piece := range in.evidence[e] {
+			for _, site := range piece.Sites {
+				byTrace[site.Trace] = append(byTrace[site.Trace], departure{piece, site.Order})
+			}
+			traced = append(traced, piece)
+		}
+	}
+	explained := map[*Evidence]float64{}
+	for _, symptom := range traced {
+		for _, site := range symptom.Sites {
+			best := 0.0
+			for _, d := range byTrace[site.Trace] {
+				// Clocks that tick by the millisecond give a caller and its callee the same time.
+				earlier := d.order < site.Order || d.order == site.Order && slices.Contains(in.graph.Callees(symptom.against), d.against)
+				if earlier && d.against != symptom.against && symptom.alone() > 0 {
+					best = max(best, deviation.Clamp(2*d.alone()/symptom.alone()))
+				}
+			}
+			explained[symptom] += best / float64(len(symptom.Sites))
+		}
+	}
+	return explained
+}
+
+// inherited reports whether evidence could just reflect a dependency's trouble. Own time and the origin
+// of an error cannot, nor can resources, except for queues and pools, which fill while their owner waits.
+func (e *Evidence) inherited() bool {
+	return e.Signal != deviation.Traces && slices.Contains([]deviation.Trouble{deviation.Latency, deviation.Errors, deviation.Saturation, deviation.Other}, e.Trouble)
+}
+
+// explainedByDependencies excuses harm that is matched further down, and credits the dependency with it.
+func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
+	explained := 0.0
+	for _, below := range in.suspects {
+		dependence := in.depends(symptom.against, below)
+		if below == symptom.against || dependence == 0 {
+			continue
+		}
+		covered := in.failure(symptom.against, below)
+		if !symptom.inherited() && !below.IsNode() {
+			continue
+		}
+		for _, cause := range in.evidence[below] {
+			// Where both are tied to requests, those have shown whether one led to the other.
+			if symptom.inherited() && (len(symptom.Sites) == 0 || len(cause.Sites) == 0) && (dependence == 1 && !below.IsNode() || cause.Excess >= symptom.Excess && cause.Harm) {
+				covered = max(covered, dependence*in.covers(cause, symptom))
+			}
+		}
+		explained = max(explained, covered)
+		if symptom.Harm && symptom.Caller == nil {
+			if in.explains[below] == nil {
+				in.explains[below] = map[*topology.Entity]float64{}
+			}
+			in.explains[below][symptom.against] = max(in.explains[below][symptom.against], covered*min(symptom.Strength, 2))
+		}
+	}
+	return explained
+}
+
+// failure returns how far a mechanism that fired on a dependency accounts for an entity's trouble.
+func (in *inquiry) failure(of, below *topology.Entity) float64 {
+	dependence := in.depends(of, below)
+	if cause := in.diagnoses[below].Cause; cause != nil && cause.Check.Name == "noisy_neighbour" && in.shareHost(of, below) {
+		dependence = 1
+	}
+	return dependence * in.certainty(below)
+}
+
+// covers returns how much of a caller's symptom a cause can account for.
+func (in *inquiry) covers(cause, symptom *Evidence) float64 {
+	score := cause.alone()
+	credible := deviation.Clamp(2 * score / min(symptom.Strength, 2))
+	switch {
+	case symptom.Trouble.Slows() && cause.Trouble.Slows(), symptom.Trouble.Fails() && cause.Trouble.Fails():
+		if share, comparable := in.share(cause, symptom); comparable {
+			return credible * share
+		}
+		return credible * deviation.Clamp(score/symptom.Strength)
+	case cause.Trouble == deviation.Down, cause.Trouble == deviation.Restarts, cause.Trouble == deviation.Other && symptom.Trouble == deviation.Other:
+		return deviation.Clamp(score / max(symptom.alone(), leastScore))
+	case cause.Harm && !symptom.Trouble.Harms(), cause.Trouble.Exhausts(), cause.Harm && cause.Trouble.Slows():
+		// Such trouble can cause the symptom, but nothing shows that it is enough.
+		return deviation.Clamp(score/symptom.Strength) / 2
+	}
+	return 0
+}
+
+// mechanismExplained returns how far the mechanism that fired on an entity follows from another's.
+func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
+	cause := in.diagnoses[e].Cause
+	explained := 0.0
+	for _, below := range in.suspects {
+		if below == e || cause == nil {
+			continue
+		}
+		share := in.failure(e, below)
+		switch other := in.diagnoses[below].Cause; {
+		case other == nil:
+		case below.IsNode() && slices.Contains(in.graph.Hosts(e), below) && other.Check.Trouble == deviation.Down:
+		case e.IsNode() && cause.Check.Trouble == deviation.Down:
+			share = 0
+		case !cause.Check.Inherited || other.Check.Inherited && cause.Check.Trouble == deviation.Changed:
+			share /= 4
+		}
+		explained = max(explained, share)
+	}
+	return explained
+}

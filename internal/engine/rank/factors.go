@@ -1,0 +1,187 @@
+package rank
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"korvus/internal/engine/deviation"
+	"korvus/internal/engine/logmine"
+	"korvus/internal/engine/topology"
+)
+
+// causeFactors measure how far an entity looks like the cause.
+var causeFactors = []struct {
+	name    string
+	measure func(in *inquiry, c *Candidate) float64
+}{
+	{"harm in its metrics", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Metrics && e.Trouble.Harms() })},
+	{"its traces", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Traces })},
+	{"its logs", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Logs })},
+	{"its resources", evidenceOf(func(e *Evidence) bool { return e.Trouble.Exhausts() })},
+	{"its other metrics", evidenceOf(func(e *Evidence) bool {
+		return e.Signal == deviation.Metrics && !e.Trouble.Harms() && !e.Trouble.Exhausts()
+	})},
+	{"all its evidence", func(_ *inquiry, c *Candidate) float64 { return math.Log1p(combined(c.Evidence) / leastScore) }},
+	{"a mechanism fired", (*inquiry).mechanismFired},
+	{"a change just before", (*inquiry).changedJustBefore},
+	{"explains others' harm", (*inquiry).explainsHarm},
+	{"named in others' errors", (*inquiry).namedInErrors},
+	{"a store that moved", (*inquiry).storeThatMoved},
+	{"its tenants suffer", (*inquiry).tenantsSuffer},
+	{"a victim of another", (*inquiry).victim},
+	{"unrelated to the alert", (*inquiry).unrelated},
+}
+
+// combined adds up evidence. Each further kind counts half as much as the last, since they tend to show one fault.
+func combined(evidence []*Evidence) float64 {
+	total, part := 0.0, 1.0
+	for _, e := range evidence {
+		total, part = total+part*e.Score(), part/2
+	}
+	return total
+}
+
+func evidenceOf(counts func(e *Evidence) bool) func(*inquiry, *Candidate) float64 {
+	return func(_ *inquiry, c *Candidate) float64 {
+		return math.Log1p(combined(slices.DeleteFunc(slices.Clone(c.Evidence), func(e *Evidence) bool { return !counts(e) })))
+	}
+}
+
+func (in *inquiry) mechanismFired(c *Candidate) float64 {
+	if cause := c.Diagnosis.Cause; cause == nil || cause.Check.Trouble == deviation.Changed {
+		return 0
+	}
+	certainty := in.certainty(c.Entity)
+	return certainty * certainty * (1 - in.mechanismExplained(c.Entity))
+}
+
+func (in *inquiry) changedJustBefore(c *Candidate) float64 {
+	for _, r := range c.Diagnosis.Results {
+		if r.Check.Trouble == deviation.Changed && r.Observations[0].Change == c.Diagnosis.Trigger {
+			return r.Certainty * (1 - in.mechanismExplained(c.Entity))
+		}
+	}
+	return 0
+}
+
+func (in *inquiry) explainsHarm(c *Candidate) float64 {
+	explained := 0.0
+	for _, part := range slices.Sorted(maps.Values(in.explains[c.Entity])) {
+		explained += part
+	}
+	return math.Log1p(explained)
+}
+
+// namedInErrors counts only the end of a chain of blame.
+func (in *inquiry) namedInErrors(c *Candidate) float64 {
+	if c.Blame == nil {
+		return 0
+	}
+	return deviation.Between(float64(c.Blame.Count), 1, 8) / float64(len(c.Blame.About)) * (1 - in.blamesOthers(c.Entity))
+}
+
+// blamesOthers returns the share of an entity's new errors that name another.
+func (in *inquiry) blamesOthers(e *topology.Entity) float64 {
+	var naming deviation.Share
+	for _, m := range in.found.Messages {
+		if m.Writer == e && m.New && m.Level >= logmine.Warning {
+			if naming.Trials += m.Count; len(m.About) > 0 {
+				naming.Hits += m.Count
+			}
+		}
+	}
+	return naming.Ratio()
+}
+
+// storeThatMoved makes up for what stores seldom export: their own latency and errors.
+func (in *inquiry) storeThatMoved(c *Candidate) float64 {
+	if !c.Entity.Kind.IsStore() {
+		return 0
+	}
+	return min(1, combined(c.Evidence)+in.certainty(c.Entity)) * (1 - in.mechanismExplained(c.Entity))
+}
+
+func (in *inquiry) tenantsSuffer(c *Candidate) float64 {
+	worst := 0.0
+	for _, d := range c.Tenants {
+		worst = max(worst, d.Score())
+	}
+	return math.Log1p(worst / leastScore)
+}
+
+func (in *inquiry) victim(c *Candidate) float64 {
+	var explained, total float64
+	for _, e := range c.Evidence {
+		explained, total = explained+e.Explained*e.alone(), total+e.alone()
+	}
+	return max(explained/max(total, leastScore), in.blamesOthers(c.Entity)) * (1 - in.mechanismFired(c))
+}
+
+func (in *inquiry) unrelated(c *Candidate) float64 {
+	root := in.found.Focus.Entity
+	if root == nil {
+		return 0
+	}
+	// An alert on a dependency may come from the load or the mistakes of one that uses it.
+	return 1 - max(in.depends(root, c.Entity), in.depends(c.Entity, root)/2, in.failure(root, c.Entity))
+}
+
+// troubleFactors measure how far it looks as if anything is wrong. A firing alert settles that by itself.
+var troubleFactors = []struct {
+	name    string
+	measure func(in *inquiry) float64
+}{
+	{"at any time", func(*inquiry) float64 { return 1 }},
+	{"the worst harm", func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(), 0))) }},
+	{"how many suffer", (*inquiry).breadth},
+	{"the surest mechanism", (*inquiry).surestMechanism},
+	{"the largest other move", (*inquiry).largestMove},
+}
+
+// harms returns, for each entity that suffers, how much and how unusually.
+func (in *inquiry) harms() []float64 {
+	var harms []float64
+	for _, e := range in.suspects {
+		worst := 0.0
+		for _, piece := range in.evidence[e] {
+			if piece.Harm {
+				worst = max(worst, piece.Impact*piece.Deviation.Score()*novelty(piece.Deviation))
+			}
+		}
+		harms = append(harms, worst)
+	}
+	return harms
+}
+
+func (in *inquiry) breadth() float64 {
+	total := 0.0
+	for _, harm := range in.harms() {
+		total += min(1, harm)
+	}
+	return math.Log1p(total)
+}
+
+func (in *inquiry) surestMechanism() float64 {
+	surest := 0.0
+	for _, e := range in.suspects {
+		surest = max(surest, in.certainty(e))
+	}
+	return surest * surest
+}
+
+// largestMove matters most where no series is known to measure harm, since then any of them might.
+func (in *inquiry) largestMove() float64 {
+	largest := 0.0
+	for _, e := range in.suspects {
+		for _, piece := range in.evidence[e] {
+			if !piece.Harm {
+				largest = max(largest, piece.Score())
+			}
+		}
+	}
+	if !in.found.MeasuresHarm() {
+		largest *= 4
+	}
+	return math.Log1p(largest)
+}

@@ -1,0 +1,57 @@
+package report
+
+import "time"
+
+// Trigger is a release or a change of config that came just before the trouble.
+type Trigger struct {
+	Time            time.Time `json:"time"`
+	Summary         string    `json:"summary"`
+	Version         string    `json:"version,omitempty"`
+	PreviousVersion string    `json:"previous_version,omitempty"`
+	Commit          string    `json:"commit,omitempty"`
+	URL             string    `json:"url,omitempty"`
+}
+
+// RuledOut is a mechanism whose check passed, with the lines of evidence that show it.
+type RuledOut struct {
+	Service   string    `json:"service"`
+	Mechanism Mechanism `json:"mechanism"`
+	Cites     []string  `json:"cites"`
+}
+
+// Episode is a time in which a service suffered.
+type Episode struct {
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	Service string    `json:"service"`
+	// Trouble is a word, as in a Hypothesis.
+	Trouble string `json:"trouble"`
+}
+
+// Explanation shows how the sweep came to its probabilities.
+type Explanation struct {
+	// Wrong is the probability that anything is wrong, and Signs are what that rests on.
+	// Firing is set when an alert settles it.
+	Wrong  float64        `json:"anything_wrong"`
+	Signs  []Contribution `json:"signs"`
+	Firing bool           `json:"alert_firing,omitempty"`
+	// Unseen is the probability of a cause that is no candidate.
+	Unseen     float64     `json:"unseen_cause"`
+	Candidates []Candidate `json:"candidates"`
+}
+
+// Candidate is an entity that the sweep weighed. Its Score is the sum of its contributions.
+type Candidate struct {
+	Service       string         `json:"service"`
+	Namespace     string         `json:"namespace,omitempty"`
+	Probability   float64        `json:"probability"`
+	Score         float64        `json:"score"`
+	Contributions []Contribution `json:"contributions"`
+}
+
+// Contribution adds Value times Weight to a score. Those whose value is zero are left out.
+type Contribution struct {
+	Name   string  `json:"name"`
+	Value  float64 `json:"value"`
+	Weight float64 `json:"weight"`
+}

@@ -1,0 +1,79 @@
+package prometheus
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"korvus/internal/engine/catalogue"
+)
+
+// catalogued reads a family as the view's signal says. It reads nothing if the server lacks a metric that the signal needs.
+func (v view) catalogued(g grid, names []string) []measure {
+	s := v.signal
+	absent := func(selector catalogue.Selector) bool { return !slices.Contains(names, selector.Name) }
+	limits := slices.DeleteFunc(slices.Clone(s.Capacity), absent)
+	if slices.ContainsFunc(s.Per, absent) || s.Remaining && len(s.Capacity) > 0 && len(limits) == 0 {
+		return nil
+	}
+	m := measure{view: v, metric: s.SeriesName(v.family.name), rank: v.family.rank, grid: g, write: writer.value}
+	if len(limits) > 0 {
+		m.capacity = func(w writer) string {
+			var first []string
+			for _, limit := range limits {
+				first = append(first, w.aggregate("max", w.series(limit.Name, matchersOf(limit.Matchers)...)+" > 0"))
+			}
+			return strings.Join(first, " or ")
+		}
+	}
+	return []measure{m}
+}
+
+func (w writer) value() string {
+	s := w.signal
+	samples := w.samples(w.family.name, s.Metric.Matchers)
+	if s.Unless != nil {
+		samples = fmt.Sprintf("%s unless on (namespace, pod) %s == 1", samples, w.series(s.Unless.Name, matchersOf(s.Unless.Matchers)...))
+	}
+	value := w.aggregate(s.Aggregate, samples)
+	switch {
+	case len(s.Per) > 0:
+		var parts []string
+		for _, per := range s.Per {
+			parts = append(parts, w.sum(w.samples(per.Name, per.Matchers)))
+		}
+		value = fmt.Sprintf("(%s or 0 * %s) / (%s)", value, parts[0], strings.Join(parts, " + "))
+	case w.capacity != nil && s.Aggregate == "sum" && !w.OfNode:
+		// A capacity is each instance's own, so the fullest one counts.
+		outer := w
+		outer.ByPod = false
+		outer.Name = w.nameLabel()
+		value = outer.aggregate("max", w.sum(samples, w.Instance))
+	case s.Remaining && w.capacity == nil:
+		value = "1 - " + value
+	}
+	if s.Scale != 1 {
+		return fmt.Sprintf("%s * %s", value, strconv.FormatFloat(s.Scale, 'f', -1, 64))
+	}
+	return value
+}
+
+func (w writer) samples(name string, conditions []catalogue.Matcher) string {
+	matchers := matchersOf(conditions)
+	series := w.series(name, matchers...)
+	switch w.signal.Read {
+	case catalogue.ReadRate:
+		return w.rate(name, matchers...)
+	case catalogue.ReadIncrease:
+		return w.increase(name, matchers...)
+	case catalogue.ReadChanges:
+		// A start time is derived from the clock, so it jitters a little. The range bridges the time that a process was down.
+		return fmt.Sprintf("%[1]s - last_over_time(%[1]s[5m] offset %s) > bool 2", series, promDuration(w.grid.step))
+	case catalogue.ReadUntil:
+		return "(" + series + " > 0) - time()"
+	case catalogue.ReadNonzero:
+		return series + " > bool 0"
+	}
+	return series
+}

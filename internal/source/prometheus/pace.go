@@ -1,0 +1,92 @@
+package prometheus
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/prometheus/common/model"
+)
+
+// measureIntervals reads a few minutes of raw samples from one target of each
+// job, since a rate over too short a range is empty and over a long one blurred.
+func (c *collection) measureIntervals(ctx context.Context, families []*family) {
+	const (
+		maxJobs, assumed = 30, time.Minute
+		// sampledSpan holds two samples even at one scrape in five minutes.
+		sampledSpan = 11 * time.Minute
+	)
+	byJob := map[string]labels{}
+	for _, f := range families {
+		for _, example := range f.examples {
+			if _, known := byJob[example["job"]]; !known && len(byJob) < maxJobs {
+				byJob[example["job"]] = example
+			}
+		}
+	}
+	var matchers []matcher
+	for _, label := range []string{nameLabel, "job", "instance", "pod", "service_name", "service"} {
+		var wanted []string
+		for _, example := range byJob {
+			wanted = append(wanted, example[label])
+		}
+		matchers = append(matchers, oneOf(label, wanted))
+	}
+	intervals := map[string]time.Duration{}
+	var longest time.Duration
+	for _, r := range c.instant(ctx, "the scrape interval", c.dialect.selector("", matchers...)+"["+promDuration(sampledSpan)+"]", c.noticed()) {
+		gap := medianGap(r.times)
+		intervals[r.labels["job"]] = max(intervals[r.labels["job"]], gap)
+		longest = max(longest, gap)
+	}
+	for _, f := range families {
+		for _, example := range f.examples {
+			f.interval = max(f.interval, cmp.Or(intervals[example["job"]], longest, assumed))
+		}
+	}
+}
+
+// fitWindow narrows the window to the time for which the server has data. The step for the
+// whole window would leave a young server a few points, and after its last sample it repeats that.
+func (c *collection) fitWindow(ctx context.Context, families []*family) {
+	const sampledFamilies = 5
+	// The families with the most services are the likeliest to have been there throughout.
+	widest := slices.SortedStableFunc(slices.Values(families), func(a, b *family) int { return len(b.examples) - len(a.examples) })
+	var parts []string
+	var interval time.Duration
+	for _, f := range widest[:min(len(widest), sampledFamilies)] {
+		parts, interval = append(parts, "max(timestamp("+c.dialect.selector(f.probeName())+"))"), max(interval, f.interval)
+	}
+	g := c.grid(interval)
+	rows := c.ranged(ctx, "the extent of the data", strings.Join(parts, " or "), g)
+	if len(rows) != 1 || len(rows[0].times) == 0 {
+		return
+	}
+	times, newest := rows[0].times, rows[0].values
+	if start := time.UnixMilli(times[0]).Add(-g.step); start.After(c.window.Start) && start.Before(c.noticed()) {
+		c.window.Start = start
+		c.cut("its data begins at about %s, so the baseline is short", time.UnixMilli(times[0]).UTC().Format(time.RFC3339))
+	}
+	if end := time.Unix(int64(newest[len(newest)-1]), 0); c.window.End.Sub(end) > 2*(g.step+interval) && c.noticed().Before(c.window.End) {
+		c.window.End = slices.MaxFunc([]time.Time{end, c.noticed()}, time.Time.Compare)
+	}
+}
+
+// medianGap is in whole seconds, and zero when there are too few samples to say.
+func medianGap(times []int64) time.Duration {
+	if len(times) < 2 {
+		return 0
+	}
+	gaps := make([]int64, len(times)-1)
+	for i := range gaps {
+		gaps[i] = times[i+1] - times[i]
+	}
+	slices.Sort(gaps)
+	return max(time.Second, (time.Duration(gaps[(len(gaps)-1)/2]) * time.Millisecond).Round(time.Second))
+}
+
+func promDuration(d time.Duration) string {
+	return model.Duration(max(time.Second, d.Round(time.Second))).String()
+}

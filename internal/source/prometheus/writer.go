@@ -1,0 +1,76 @@
+package prometheus
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"korvus/internal/engine/topology"
+)
+
+// writer writes a measure's PromQL.
+type writer struct {
+	measure
+	dialect dialect
+	// detail holds labels to aggregate by besides the owner's.
+	detail []string
+}
+
+func (m measure) query(d dialect, detail ...string) string {
+	return m.write(writer{measure: m, dialect: d, detail: detail})
+}
+
+func (w writer) series(name string, matchers ...matcher) string {
+	return w.dialect.selector(name, slices.Concat(matchers, w.matchers)...)
+}
+
+func (w writer) rate(name string, matchers ...matcher) string {
+	return fmt.Sprintf("rate(%s[%s])", w.series(name, matchers...), promDuration(w.grid.rateRange(w.family.interval)))
+}
+
+// increase is exact, where PromQL's own would smear one restart over several steps.
+func (w writer) increase(name string, matchers ...matcher) string {
+	return fmt.Sprintf("clamp_min(%[1]s - %[1]s offset %s, 0)", w.series(name, matchers...), promDuration(w.grid.step))
+}
+
+func (w writer) aggregate(operator, inner string, also ...string) string {
+	if w.ByPod {
+		inner = fmt.Sprintf(`label_replace(%s, %q, "$1", %q, %q)`, inner, workloadLabel, w.Name, topology.WorkloadPattern)
+	}
+	return fmt.Sprintf("%s %s (%s)", operator, w.dialect.by(slices.Concat(w.group(), w.detail, also)...), inner)
+}
+
+func (w writer) sum(inner string, also ...string) string { return w.aggregate("sum", inner, also...) }
+
+// count sums the rates of whatever the family counts.
+func (w writer) count(rates string) string {
+	if w.family.kind == nativeHistogram {
+		return "histogram_count(" + w.sum(rates) + ")"
+	}
+	return w.sum(rates)
+}
+
+func (w writer) traffic() string { return w.count(w.rate(w.family.probeName())) }
+
+func (w writer) mean() string {
+	if w.family.kind == nativeHistogram {
+		return "histogram_sum(" + w.sum(w.rate(w.family.name)) + ") / " + w.traffic()
+	}
+	return w.sum(w.rate(w.family.name+"_sum")) + " / " + w.traffic()
+}
+
+func (w writer) quantile(q string) string {
+	if w.family.kind == nativeHistogram {
+		return fmt.Sprintf("histogram_quantile(%s, %s)", q, w.sum(w.rate(w.family.name)))
+	}
+	return fmt.Sprintf("histogram_quantile(%s, %s)", q, w.sum(w.rate(w.family.name+"_bucket"), "le"))
+}
+
+// errorRatio is zero, rather than absent, where there is traffic and nothing fails.
+func (w writer) errorRatio() string {
+	var failed []string
+	for _, m := range w.failures() {
+		failed = append(failed, w.rate(w.family.probeName(), m))
+	}
+	return fmt.Sprintf("(%s or 0 * %[2]s) / %[2]s", w.count(strings.Join(failed, " or ")), w.traffic())
+}
