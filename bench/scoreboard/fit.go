@@ -35,9 +35,7 @@ func choicesOf(rows []*row) []choice {
 				continue
 			}
 			e := t.result.Report.Explanation
-			if !e.Firing {
-				all = append(all, choice{system: v.System, options: []map[string]float64{valuesOf(e.Signs), nil}, right: []bool{!v.Healthy, v.Healthy}})
-			}
+			all = append(all, choice{system: v.System, options: []map[string]float64{valuesOf(e.Signs), nil}, right: []bool{!v.Healthy, v.Healthy}})
 			if !v.Healthy {
 				all = append(all, causeChoice(v, e))
 			}

@@ -88,6 +88,8 @@ type Deviation struct {
 	// Excess is the size of harm in its own units, where those are known:
 	// seconds added, or the added share of failures.
 	Excess float64
+	// Start is when it first showed.
+	Start int64
 	// Sites are the requests that showed it, where it is tied to any.
 	Sites []Site
 

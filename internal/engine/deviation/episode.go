@@ -12,6 +12,8 @@ type episode struct {
 	// The series was still usual at lastUsual, and no longer at the period's split.
 	lastUsual int64
 	Period
+	// over is set when it had ended by the alert.
+	over bool
 	// score is that of the deviation that the episode would make, less for one that was not under way at the alert.
 	score float64
 }
@@ -27,6 +29,7 @@ func (t *Track) chooseEpisode(f Frame, skipped []Span) {
 		if r.last >= t.Stop-2 || !Finite(t.Values[r.last+1]) {
 			e.End = f.End
 		}
+		e.over = f.Timed && e.End < f.At-longestLull*t.step()
 		if s := t.compare(e.Period); s != nil {
 			e.score = s.strength * t.relevance() * timeliness(e, f, t.step())
 		}

@@ -81,6 +81,7 @@ func (e *events) deviations(p Period) []*Deviation {
 	var found []*Deviation
 	for _, probe := range e.probes {
 		if d, differs := probe.measure(p); differs {
+			d.Start = p.Split
 			probe.detail(&d, p)
 			found = append(found, &d)
 		}

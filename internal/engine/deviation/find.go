@@ -45,14 +45,17 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 	r.Onset = findOnset(r, e, skipped)
 	r.Earlier = slices.DeleteFunc(r.Earlier, func(earlier Episode) bool { return earlier.End >= r.Onset.Split })
 
+	symptom := r.symptom()
 	for _, t := range r.Tracks {
 		if d := t.deviation(r.Onset, r.Frame); d != nil {
+			d.Shift.WithSymptom = t.correlation(symptom, r.Onset.Period)
 			r.Deviations = append(r.Deviations, d)
 		}
 	}
 	r.sizeHarm()
 	r.Deviations = append(r.Deviations, e.deviations(r.Onset.Period)...)
-	r.Messages = e.messages(r.Onset, mentions)
+	r.Onset.Late = r.late()
+	r.Messages = e.messages(r.checked(r.Onset.Step), mentions)
 	for _, m := range r.Messages {
 		if len(m.About) == 1 && m.New {
 			r.Calls = append(r.Calls, topology.Call{Caller: m.Writer, Callee: m.About[0], Inferred: true})

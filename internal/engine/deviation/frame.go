@@ -17,7 +17,7 @@ const (
 	// longestBaseline keeps the baseline clear of the same hours yesterday.
 	longestBaseline = 20 * time.Hour
 	// recency is how long before an alert trouble may have ended and still be its reason.
-	recency = 15 * time.Minute
+	recency = 10 * time.Minute
 	// leastGrace is how long after it was noticed trouble may take to show, if three points are less.
 	leastGrace = 30 * time.Second
 )

@@ -17,7 +17,7 @@ func inheritHistory(tracks []*Track, f Frame) {
 	}
 	siblings := map[key][]*Track{}
 	for _, t := range tracks {
-		if t.Instance != "" && t.Meaning.Role != signals.RoleRestarts && t.Meaning.Role != signals.RoleUp {
+		if t.Instance != "" && !t.Meaning.OfNode && t.Meaning.Role != signals.RoleRestarts && t.Meaning.Role != signals.RoleUp {
 			k := key{t.Entity, t.Callee, t.Metric, t.Part}
 			siblings[k] = append(siblings[k], t)
 		}
@@ -56,4 +56,28 @@ func (r *Result) Siblings(of *Track) []*Track {
 		}
 	}
 	return siblings
+}
+
+// dropWithdrawn forgets that a process is not running for as long as it is not a target either. It was scaled to zero.
+func dropWithdrawn(tracks []*Track) {
+	scraped := map[*topology.Entity]*Track{}
+	for _, t := range tracks {
+		if t.Quantity == signals.Scraped && t.own() && t.Entity.Kind == signals.KindService {
+			scraped[t.Entity] = t
+		}
+	}
+	for _, t := range tracks {
+		target := scraped[t.Entity]
+		if t.Quantity != signals.Alive || target == nil {
+			continue
+		}
+		t.Values = slices.Clone(t.Values)
+		for i, at := range t.Times {
+			// A target's last scrape may fail before it is removed.
+			next := min(CountBefore(target.Times, at)+1, len(target.Times)-1)
+			if t.Values[i] == 0 && !Finite(target.Values[next]) {
+				t.Values[i] = math.NaN()
+			}
+		}
+	}
 }

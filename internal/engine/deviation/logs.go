@@ -2,6 +2,7 @@ package deviation
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"korvus/internal/engine/logmine"
@@ -157,10 +158,20 @@ func (t *templateProbe) measure(p Period) (Deviation, bool) {
 func (t *templateProbe) detail(d *Deviation, p Period) {
 	from, stop := p.incident(t.times)
 	d.Lines = &Lines{t.template, t.lines[min(from, len(t.lines)-1)].LogLine, t.base, count(t.hits, t.among, p)}
+	if from < stop {
+		// The first few may be the strays of any day.
+		d.Start = t.times[from+(stop-from)/20]
+	}
 	if d.Trouble == Errors {
 		d.Sites = lineSites(t.lines[from:stop])
 	}
+	// A request that its caller gave up on is not the fault of the one that served it.
+	if cancelled.MatchString(d.Lines.Example.Line) {
+		d.Weight *= 0.3
+	}
 }
+
+var cancelled = regexp.MustCompile(`(?i)context cancell?ed|client (closed|disconnected|abort)|ClientAbortException|request aborted`)
 
 func lineSites(lines []*minedLine) []Site {
 	var sites []Site

@@ -34,10 +34,8 @@ type Message struct {
 	New bool
 }
 
-// messages reads the lines that could tell of trouble, from just before the onset.
-func (e *events) messages(o Onset, mentions *topology.Mentions) []*Message {
-	p := o.Period
-	p.Split -= max(2*o.Step, leastGrace.Milliseconds()/3)
+// messages reads the lines that could tell of trouble.
+func (e *events) messages(p Period, mentions *topology.Mentions) []*Message {
 	baselineTime := max(0, p.Split-e.start)
 	for _, s := range p.skipped {
 		baselineTime -= max(0, min(s.End, p.Split)-s.Start)

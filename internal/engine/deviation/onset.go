@@ -33,6 +33,8 @@ type poll struct {
 	moved   []*Track
 	events  *events
 	skipped []Span
+	// earliest bounds the split.
+	earliest int64
 }
 
 // findOnset takes the time at which the most entities changed most clearly.
@@ -45,6 +47,7 @@ func findOnset(r *Result, e *events, skipped []Span) Onset {
 		}
 		o.Step = cmp.Or(min(o.Step, t.step()), o.Step, t.step())
 	}
+	p.moved, p.earliest = p.eligible()
 	slices.SortStableFunc(p.moved, func(a, b *Track) int {
 		return cmp.Or(cmp.Compare(p.say(b), p.say(a)), cmp.Compare(a.episode.Split, b.episode.Split))
 	})
@@ -60,14 +63,45 @@ func findOnset(r *Result, e *events, skipped []Span) Onset {
 			if len(e.probes) == 0 {
 				o.Seen = leading.Split
 			}
-			o.Late = r.Frame.Timed && leading.Split > r.Frame.At+grace(o.Step)
 		}
 	}
 	// An alert has seen its trouble already. What came later may be the repair, or another fault.
-	if r.Focus.Firing && !o.Late {
+	if r.Focus.Firing {
 		o.End = min(o.End, max(r.Frame.At, o.Seen)+max(2*o.Step, leastGrace.Milliseconds()/3))
 	}
 	return o
+}
+
+// eligible returns the series that may vote, and the earliest time that they may choose. What was
+// over by the alert explains it only if it is the alert's own trouble, and nothing is under way.
+func (p poll) eligible() (voters []*Track, earliest int64) {
+	root := p.Focus.Entity
+	known := slices.ContainsFunc(p.Tracks, p.Focus.reads)
+	alerted := func(t *Track) bool {
+		return p.Focus.reads(t) && t.Meaning.Role != signals.RoleLoad || !known && t.Trouble().Harms() && (t.Entity == root || root == nil && !p.Focus.Firing)
+	}
+	underWay := func(t *Track) bool {
+		return !t.episode.over && (p.say(t) >= Clear/2 || t.Entity == root && p.say(t) >= Clear/4)
+	}
+	if !p.Frame.Timed || !slices.ContainsFunc(p.moved, underWay) && slices.ContainsFunc(p.moved, func(t *Track) bool { return t.episode.over && alerted(t) }) {
+		return p.moved, p.Frame.earliest
+	}
+	voters = slices.DeleteFunc(p.moved, func(t *Track) bool { return t.episode.over })
+
+	// This incident began after the last one ended, unless its own harm was already there.
+	since, best := p.Frame.At, Clear
+	for _, t := range voters {
+		if t.Trouble().Harms() && p.say(t) > best {
+			since, best = t.episode.Split, p.say(t)
+		}
+	}
+	earliest = p.Frame.earliest
+	for _, s := range p.skipped {
+		if s.Start < since {
+			earliest = max(earliest, min(s.End, since))
+		}
+	}
+	return voters, earliest
 }
 
 func (p poll) from(split int64) Period {
@@ -81,7 +115,7 @@ func (p poll) from(split int64) Period {
 func (p poll) elect() int64 {
 	candidates := append(p.cuts(coarseCuts), p.Frame.At)
 	for _, t := range p.moved[:min(len(p.moved), 20)] {
-		candidates = append(candidates, min(t.episode.Split, p.Frame.At))
+		candidates = append(candidates, min(max(t.episode.Split, p.earliest), p.Frame.At))
 	}
 	best, bestVote := p.Frame.At, 0.0
 	for _, split := range slices.Compact(slices.Sorted(slices.Values(candidates))) {
@@ -92,14 +126,7 @@ func (p poll) elect() int64 {
 	return best
 }
 
-// cuts returns the times that logs and traces put forward: none before the last incident that was over.
-func (p poll) cuts(count int) []int64 {
-	earliest := p.Frame.earliest
-	if len(p.skipped) > 0 && p.Frame.Timed {
-		earliest = max(earliest, p.skipped[len(p.skipped)-1].End)
-	}
-	return p.events.cuts(earliest, p.Frame.At, count)
-}
+func (p poll) cuts(count int) []int64 { return p.events.cuts(p.earliest, p.Frame.At, count) }
 
 func (p poll) vote(split int64) float64 {
 	type voter struct {
@@ -175,3 +202,19 @@ func (p poll) sharpen(split int64) int64 {
 	}
 	return best
 }
+
+// late reports whether the harm began only well after the time in question.
+func (r *Result) late() bool {
+	var timely, later float64
+	for _, d := range r.Deviations {
+		if r.Afterwards(d.Start) {
+			later = max(later, d.Strength*d.Impact)
+		} else {
+			timely = max(timely, d.Strength*d.Impact, d.Score()/2)
+		}
+	}
+	return later > max(Felt, 3*timely)
+}
+
+// Afterwards reports whether a time is too long after the one in question to be part of it.
+func (r *Result) Afterwards(t int64) bool { return r.Frame.Timed && t > r.Frame.At+grace(r.Onset.Step) }

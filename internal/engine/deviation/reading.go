@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 
 	"korvus/internal/engine/signals"
 	"korvus/internal/engine/topology"
@@ -24,15 +25,30 @@ type Reading struct {
 	Points, Rises, Missing int
 }
 
-// Read sums up a series from just before the onset, since a cause comes before its harm.
-func (r *Result) Read(t *Track) Reading {
+// checked is the period that checks look at. It begins just before the onset,
+// since a cause comes before its harm, and leaves out what happened afterwards.
+func (r *Result) checked(step int64) Period {
+	p := r.Onset.Period
+	p.Split -= max(2*step+r.Onset.Step, leastGrace.Milliseconds()/3)
+	if r.Frame.Timed {
+		p.End = min(p.End, max(r.Frame.At, r.Onset.Seen)+grace(cmp.Or(step, time.Minute.Milliseconds())))
+	}
+	return p
+}
+
+// Read sums up a series in the incident.
+func (r *Result) Read(t *Track) Reading { return t.read(r.checked(t.step())) }
+
+// ReadBefore sums up a series a few points before the incident.
+func (r *Result) ReadBefore(t *Track) Reading {
+	p := r.checked(t.step())
+	p.Split, p.End = p.Split-(leastIncident+2)*t.step(), p.Split-3*t.step()
+	return t.read(p)
+}
+
+func (t *Track) read(p Period) Reading {
 	nan := math.NaN()
 	reading := Reading{Track: t, Before: nan, BeforeLow: nan, BeforeHigh: nan, Low: nan, High: nan, Sunk: nan, Held: nan, Median: nan, Last: nan, Capacity: nan}
-	p, step := r.Onset.Period, t.step()
-	p.Split -= 2*step + r.Onset.Step
-	if r.Frame.Timed {
-		p.End = min(p.End, max(r.Frame.At, r.Onset.Seen)+grace(step))
-	}
 	before, after := t.sides(p, referencePoints*2)
 	if n := len(sorted(before)); n >= minBaseline-2 {
 		reading.Before, reading.BeforeLow, reading.BeforeHigh = before[n/2], before[n/5], before[n-1-n/5]

@@ -107,6 +107,9 @@ func (t *Track) height(r run) float64 {
 			distances = append(distances, t.distance(i))
 		}
 	}
+	if len(distances) == 0 {
+		return 0
+	}
 	_, high := sustained(sorted(distances))
 	return high
 }

@@ -26,8 +26,8 @@ type Shift struct {
 	AlsoYesterday bool
 	// Repeats counts the earlier times that the series went about as far.
 	Repeats int
-	// Start is when the series left its usual range.
-	Start int64
+	// WithSymptom is its correlation with the harm that was noticed.
+	WithSymptom float64
 
 	strength float64
 }
@@ -149,13 +149,13 @@ func (t *Track) deviation(o Onset, f Frame) *Deviation {
 	if s == nil {
 		return nil
 	}
-	s.Start = t.episode.Split
+	start := t.episode.Split
 	for _, r := range t.runs {
-		if t.Times[r.last] < min(o.Split, s.Start) && r.outside > 1 && t.height(r) >= 0.7*math.Abs(s.Distance) {
+		if t.Times[r.last] < min(o.Split, start) && r.outside > 1 && t.height(r) >= 0.7*math.Abs(s.Distance) {
 			s.Repeats++
 		}
 	}
-	d := &Deviation{Entity: t.Entity, Trouble: t.Trouble(), Signal: Metrics, Strength: s.strength, Weight: weightByRole[t.Meaning.Role], Shift: s}
+	d := &Deviation{Entity: t.Entity, Trouble: t.Trouble(), Signal: Metrics, Strength: s.strength, Weight: weightByRole[t.Meaning.Role], Shift: s, Start: start}
 	d.Harm = d.Trouble.Harms()
 	switch {
 	case t.Callee != nil && t.Callee != t.Entity && d.Harm:
@@ -167,7 +167,7 @@ func (t *Track) deviation(o Onset, f Frame) *Deviation {
 		d.Weight /= 2
 	}
 	// What began after the harm was noticed, such as the restart that mended it, is not its cause.
-	if late := s.Start - max(f.At, o.Seen) - 2*t.step(); late > 0 && f.Timed {
+	if late := start - max(f.At, o.Seen) - 2*t.step(); late > 0 && f.Timed {
 		d.Weight *= float64(t.step()) / float64(t.step()+late)
 	}
 	if d.Harm {

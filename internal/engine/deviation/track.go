@@ -60,6 +60,7 @@ func newTracks(series []signals.Series, g *topology.Graph, f Frame) []*Track {
 		}
 	}
 	inheritHistory(tracks, f)
+	dropWithdrawn(tracks)
 	inferMeanings(tracks)
 	eachTrack(tracks, func(t *Track, scratch *[]float64) { t.findRuns(f, scratch) })
 	return tracks

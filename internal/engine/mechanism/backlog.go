@@ -2,6 +2,7 @@ package mechanism
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"korvus/internal/engine/deviation"
@@ -31,12 +32,19 @@ func init() {
 
 var growing = anyOf(climbs(signals.Backlog, 3, 20, sure), rose(signals.Backlog, 3, 20, likely))
 
+var (
+	jobWords   = regexp.MustCompile(`(?i)job|consum|messag|task|worker`)
+	slowerJobs = moved(possible, func(d *deviation.Deviation) bool {
+		return d.Shift != nil && (d.Harm || d.Shift.Distance < 0) && jobWords.MatchString(d.Shift.Track.Metric)
+	})
+)
+
 // consumed returns the queues whose backlog is the subject's.
 func consumed(s *subject) []*subject {
 	return slices.DeleteFunc(slices.Clone(s.byKind[signals.KindQueue]), func(queue *subject) bool { return consumerOf(queue) != s })
 }
 
-// consumerOf returns the service that is named like the queue that grows, or that takes messages from it.
+// consumerOf returns the service that is named like the queue that grows, that takes messages from it, or whose jobs have slowed.
 func consumerOf(queue *subject) *subject {
 	r := growing.look(queue)
 	if r.Verdict != Fired {
@@ -52,7 +60,7 @@ func consumerOf(queue *subject) *subject {
 				slowed = s
 			}
 		}
-		if s.entity.Name == name {
+		if s.entity.Name == name || slowerJobs.look(s).Verdict == Fired {
 			slowed = cmp.Or(slowed, s)
 		}
 	}

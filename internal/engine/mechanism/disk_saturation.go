@@ -17,11 +17,16 @@ func init() {
 			Anywhere: "iostat -x 1 5",
 		},
 		signs: []sign{
-			busyDisk,
-			together(likely, rose(signals.DiskTraffic, 5, 10<<20, possible), busyDisk.on(hosts)),
+			// The one that keeps the disk busy, or cannot do without it, says more than its host.
+			busyDisk.where(isNode).unless(needsDisk.on(tenants)),
+			together(sure, busyDisk.on(hosts), needsDisk),
+			busyDisk.where(isProcess),
 			rose(signals.DiskTraffic, 10, 20<<20, possible),
 		},
 	})
 }
 
-var busyDisk = together(likely, above(signals.DiskBusy, 0.85, possible), rose(signals.DiskBusy, 1.5, 0, possible))
+var (
+	busyDisk  = together(likely, above(signals.DiskBusy, 0.85, possible), rose(signals.DiskBusy, 1.5, 0, possible))
+	needsDisk = anyOf(rose(signals.DiskTraffic, 3, 2<<20, possible), anyOf(slower, busier).where(isDatabase))
+)

@@ -10,7 +10,7 @@ import (
 func init() {
 	register(Check{
 		Name: "lock_contention", Trouble: deviation.Saturation,
-		Explains: []report.Mechanism{"slow_queries", "connection_limit", "process_down", "network_delay"},
+		Explains: []report.Mechanism{"slow_queries", "connection_limit", "process_down", "network_delay", "memory_leak"},
 		State:    "has queries waiting for a lock",
 		Mitigate: "Find the session that holds the lock on {name}, and ask its owner to end it, or cancel it. Do not enlarge any pool: that only adds waiters.",
 		Confirm: map[string]string{
@@ -22,6 +22,9 @@ func init() {
 			lockWaiters,
 			rose(signals.LockWaits, 5, 0.5, likely),
 			together(likely, longTransaction, rose(signals.BlockingLocks, 1, 1, possible)),
+			// Where waits are not exported, queries that pile up and read nothing more are waiting.
+			together(likely, rose(signals.ActiveQueries, 4, 5, possible), rose(signals.RowsRead, 2, 0, possible).passes()).
+				where(func(s *subject) bool { return len(s.quantities[signals.TransactionAge]) == 0 }).unless(muchMoreCPU),
 			logged(likely, lockPhrases...),
 			reported(likely, lockPhrases...),
 		},

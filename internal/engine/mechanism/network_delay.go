@@ -2,6 +2,7 @@ package mechanism
 
 import (
 	"math"
+	"slices"
 
 	"korvus/internal/engine/deviation"
 	"korvus/internal/engine/signals"
@@ -18,6 +19,7 @@ func init() {
 		},
 		signs: []sign{
 			farAway,
+			{look: slowOnlyForCallers},
 			moved(likely, func(d *deviation.Deviation) bool { return d.Trouble == deviation.Network && d.Harm }),
 		},
 	})
@@ -30,3 +32,16 @@ var farAway = measured(signals.RoundTrip, likely, func(r *deviation.Reading) Ver
 	}
 	return holds(r.Held >= 4*r.BeforeHigh && r.Held-r.BeforeHigh >= 0.1, false)
 })
+
+// slowOnlyForCallers fires when a caller's metrics show far more added time than the subject's own do.
+func slowOnlyForCallers(s *subject) Result {
+	if !s.measures(deviation.Latency) {
+		return Result{}
+	}
+	return moved(likely, func(hop *deviation.Deviation) bool {
+		seenHere := func(own *deviation.Deviation) bool {
+			return own.Caller == nil && own.Trouble == deviation.Latency && (own.Excess == 0 || 3*own.Excess > hop.Excess)
+		}
+		return hop.Caller != nil && hop.Trouble == deviation.Latency && hop.Excess > 0 && hop.Impact > 0.5 && !slices.ContainsFunc(s.deviations, seenHere)
+	}).look(s)
+}

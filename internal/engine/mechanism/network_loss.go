@@ -19,6 +19,7 @@ func init() {
 		signs: []sign{
 			lossy.where(isProcess),
 			together(sure, farAway, lossy.on(hosts)).where(isProcess),
+			together(likely, reported(possible, "deadline exceeded", "timeout", "timed out"), lossy.on(hosts)).unless(reported(possible, "timeout", "deadline").on(callees)),
 			together(possible, lossy).where(isNode),
 		},
 	})

@@ -1,6 +1,8 @@
 package mechanism
 
 import (
+	"slices"
+
 	"korvus/internal/engine/deviation"
 	"korvus/internal/engine/signals"
 )
@@ -21,7 +23,27 @@ func init() {
 			above(signals.ReplicationLag, 60, likely),
 			gone(signals.Replicating, sure),
 			// The primary measures this too, but the replica is the one behind.
-			rose(signals.ReplicaBacklog, 10, 16<<20, possible).unless(above(signals.ReplicationLag, 8, possible).on(every(signals.KindDatabase))),
+			unapplied.on(primaries),
+			together(possible, unapplied).where(func(s *subject) bool { return len(replicas(s)) != 1 }).
+				unless(above(signals.ReplicationLag, 8, possible).on(every(signals.KindDatabase))),
+			logged(likely, "recovery has paused", "replication terminated", "error reconnecting to master", "slave sql thread", "requested wal segment").where(isDatabase),
 		},
 	})
+}
+
+var unapplied = climbs(signals.ReplicaBacklog, 10, 16<<10, likely)
+
+// replicas returns the databases like a primary that report no replicas of their own.
+func replicas(primary *subject) []*subject {
+	return slices.DeleteFunc(slices.Clone(primary.byKind[signals.KindDatabase]), func(s *subject) bool {
+		return s.entity.Component != primary.entity.Component || len(s.quantities[signals.ReplicaBacklog]) > 0
+	})
+}
+
+// primaries returns the databases whose only possible replica is the subject.
+func primaries(s *subject) []*subject {
+	if !isDatabase(s) {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s.byKind[signals.KindDatabase]), func(primary *subject) bool { return !slices.Equal(replicas(primary), []*subject{s}) })
 }

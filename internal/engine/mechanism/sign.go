@@ -77,6 +77,16 @@ func (sg sign) unless(other sign) sign {
 	}}
 }
 
+// passes turns a sign around: it fires where the sign was looked for and not found.
+func (sg sign) passes() sign {
+	return sign{sg.reads, func(s *subject) Result {
+		if r := sg.look(s); r.Verdict == Passed {
+			return fired(possible, r.Observations...)
+		}
+		return Result{}
+	}}
+}
+
 // where limits a sign to some entities.
 func (sg sign) where(applies func(s *subject) bool) sign {
 	return sign{sg.reads, func(s *subject) Result {
@@ -107,6 +117,7 @@ func (sg sign) on(neighbours func(s *subject) []*subject) sign {
 
 func hosts(s *subject) []*subject   { return s.all(s.graph.Hosts(s.entity)) }
 func callers(s *subject) []*subject { return s.all(s.graph.Callers(s.entity)) }
+func callees(s *subject) []*subject { return s.all(s.graph.Callees(s.entity)) }
 func tenants(s *subject) []*subject { return s.all(s.graph.Tenants(s.entity)) }
 
 func every(kind signals.Kind) func(s *subject) []*subject {

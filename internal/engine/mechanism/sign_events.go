@@ -87,10 +87,13 @@ func changed(kind signals.ChangeKind) sign {
 		if closeness < 0.1 {
 			return Result{}
 		}
-		harm := s.harm()
+		harm := s.harm(func(*deviation.Deviation) bool { return true })
 		for _, caller := range callers(s) {
-			harm = max(harm, caller.harm()*0.8)
+			unseenHere := caller.harm(func(d *deviation.Deviation) bool { return !s.measures(d.Trouble) })
+			// A wrong answer fails the caller and looks like a success here.
+			failures := caller.harm(func(d *deviation.Deviation) bool { return d.Trouble.Fails() })
+			harm = max(harm, 0.7*unseenHere, 0.3*failures)
 		}
-		return fired(closeness*(0.15+0.7*min(1, 2*harm)), Observation{Change: change})
+		return fired(closeness*(0.1+0.8*harm), Observation{Change: change})
 	}}
 }

@@ -23,6 +23,12 @@ func measured(q signals.Quantity, certainty float64, judge func(r *deviation.Rea
 				best = Result{Verdict: v, Certainty: certainty, Observations: []Observation{{Reading: r}}}
 			}
 		}
+		// What was already so a while before the onset did no harm then.
+		if best.Verdict == Fired {
+			if earlier := s.found.ReadBefore(best.Observations[0].Reading.Track); earlier.Points > 0 && judge(&earlier) == Fired {
+				best.Certainty *= 0.7
+			}
+		}
 		return best
 	}}
 }

@@ -46,7 +46,7 @@ func newScene(found *deviation.Result, graph *topology.Graph, changes []signals.
 		}
 		s := sc.of(owner)
 		s.tracks = append(s.tracks, t)
-		if ofOther := t.Meaning.Outbound || t.Meaning.OfNode && !owner.IsNode() || t.Callee != nil && owner != t.Callee; !ofOther {
+		if ofOther := t.Meaning.Outbound || t.Meaning.OfNode && !owner.IsNode() || t.Callee != nil && owner != t.Callee; !ofOther && inKnownUnit(t) {
 			s.quantities[t.Meaning.Quantity] = append(s.quantities[t.Meaning.Quantity], t)
 		}
 	}
@@ -64,6 +64,16 @@ func newScene(found *deviation.Result, graph *topology.Graph, changes []signals.
 		s.changes = append(s.changes, &changes[i])
 	}
 	return sc
+}
+
+// inKnownUnit reports whether a check can hold the series against a figure. A name seldom tells that much.
+func inKnownUnit(t *deviation.Track) bool {
+	switch m := t.Meaning; {
+	case t.Quantity != "", m.Role == signals.RoleUp, m.Role == signals.RoleRestarts, m.Role == signals.RoleLoad, m.Quantity == signals.Backlog:
+		return true
+	default:
+		return m.Unit == signals.UnitRatio || m.Unit == signals.UnitBytes
+	}
 }
 
 func (sc *scene) of(entity *topology.Entity) *subject {
@@ -93,15 +103,20 @@ func (s *subject) readings(q signals.Quantity) []deviation.Reading {
 	return s.read[q]
 }
 
-// harm returns the largest impact on requests to the subject.
-func (s *subject) harm() float64 {
+// harm returns the largest impact on the subject's requests, of those that pass a test.
+func (s *subject) harm(counts func(d *deviation.Deviation) bool) float64 {
 	impact := 0.0
 	for _, d := range s.deviations {
-		if d.Harm && d.Strength >= deviation.Felt {
-			impact = max(impact, d.Impact)
+		if d.Harm && counts(d) {
+			impact = max(impact, d.Impact*min(1, d.Strength/deviation.Clear))
 		}
 	}
 	return impact
+}
+
+// measures reports whether the subject's own metrics would show such trouble.
+func (s *subject) measures(trouble deviation.Trouble) bool {
+	return slices.ContainsFunc(s.tracks, func(t *deviation.Track) bool { return t.Callee == nil && t.Trouble() == trouble && s.found.Lasts(t) })
 }
 
 // changeHorizon is how long before the onset a change can still be behind it.

@@ -63,7 +63,7 @@ func Report(in Input, ledger *evidence.Ledger) *report.Report {
 	r := report.New()
 	n.audit(&r.Audit)
 	r.Earlier = n.earlier()
-	if candidates := in.Ranking.Candidates; len(candidates) > 0 && in.Ranking.Wrong >= calm {
+	if candidates := in.Ranking.Candidates; len(candidates) > 0 && (in.Ranking.Wrong >= calm || in.Found.Focus.Firing || in.Found.Onset.Late) {
 		n.tellTrouble(r, candidates)
 	} else {
 		n.tellCalm(r)
@@ -117,9 +117,9 @@ func (n *narrator) tellTrouble(r *report.Report, candidates []*rank.Candidate) {
 func (n *narrator) confidence(c *rank.Candidate) report.Confidence {
 	proven := c.Mechanism != nil && c.Mechanism.Certainty >= high
 	switch {
-	case c.Probability < medium:
+	case c.Probability < medium, n.Found.Onset.Late:
 		return report.Low
-	case c.Probability < high, n.Found.Onset.Late, len(n.Telemetry.Failures) > 0 && !proven:
+	case c.Probability < high, len(n.Telemetry.Failures) > 0 && !proven:
 		return report.Medium
 	}
 	return report.High
@@ -183,7 +183,7 @@ func (n *narrator) keySignals(leader report.Hypothesis, victims []*deviation.Dev
 }
 
 // Explanation lists what each score is made of.
-func Explanation(ranking rank.Ranking, focus deviation.Focus, ledger *evidence.Ledger) *report.Explanation {
+func Explanation(ranking rank.Ranking, ledger *evidence.Ledger) *report.Explanation {
 	list := func(all []rank.Contribution) []report.Contribution {
 		listed := []report.Contribution{}
 		for _, c := range all {
@@ -193,7 +193,7 @@ func Explanation(ranking rank.Ranking, focus deviation.Focus, ledger *evidence.L
 		}
 		return listed
 	}
-	e := &report.Explanation{Wrong: round(ranking.Wrong), Signs: list(ranking.Signs), Firing: focus.Firing, Unseen: round(ranking.Unseen), Candidates: []report.Candidate{}}
+	e := &report.Explanation{Wrong: round(ranking.Wrong), Signs: list(ranking.Signs), Unseen: round(ranking.Unseen), Candidates: []report.Candidate{}}
 	for _, c := range ranking.Candidates {
 		e.Candidates = append(e.Candidates, report.Candidate{
 			Service: ledger.Clean(c.Entity.Name), Namespace: ledger.Clean(c.Entity.Namespace),

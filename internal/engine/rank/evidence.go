@@ -15,6 +15,9 @@ const victimShare = 0.1
 // offTopic is what is left of harm of another kind, or too small, to be behind the alert.
 const offTopic = 0.3
 
+// inStep is the correlation with the symptom at which harm counts in full.
+const inStep = 0.7
+
 // Evidence is a deviation as it counts against one entity.
 type Evidence struct {
 	*deviation.Deviation
@@ -78,11 +81,18 @@ func (in *inquiry) attribute() map[*topology.Entity][]*Evidence {
 	add := func(e Evidence) { evidence[e.against] = append(evidence[e.against], &e) }
 	for _, d := range in.found.Deviations {
 		weight := d.Weight * in.fitsAlert(d) * in.sizeAgainstCallers(d, harmed) * novelty(d)
+		if d.Harm && d.Shift != nil {
+			weight *= (1 + d.Impact) / 2 * max(offTopic, deviation.Clamp(d.Shift.WithSymptom/inStep))
+		}
 		// A delay that is very unusual and a few milliseconds long does not explain seconds.
 		if d.Timing != nil && longestDelay > 0 {
 			weight *= math.Sqrt(deviation.Clamp(d.Excess / longestDelay))
 		}
 		atCallee, atCaller := in.divideHop(d, troubled)
+		if d.Caller != nil {
+			own := in.selfInflicted(d.Caller, d.Entity)
+			atCallee, atCaller = atCallee*(1-own), max(atCaller, own)
+		}
 		add(Evidence{Deviation: d, against: d.Entity, weight: weight * atCallee})
 		if atCaller > 0 {
 			add(Evidence{Deviation: d, against: d.Caller, weight: weight * atCaller})

@@ -156,10 +156,29 @@ func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 		case below.IsNode() && slices.Contains(in.graph.Hosts(e), below) && other.Check.Trouble == deviation.Down:
 		case e.IsNode() && cause.Check.Trouble == deviation.Down:
 			share = 0
+		case other.Check == cause.Check && cause.Observations[0].Message != nil:
+			// It only passes its dependency's error on.
+			share = min(1, 2*share)
 		case !cause.Check.Inherited || other.Check.Inherited && cause.Check.Trouble == deviation.Changed:
 			share /= 4
 		}
 		explained = max(explained, share)
 	}
 	return explained
+}
+
+// selfInflicted returns how far a caller's failing calls are its own doing: it has
+// just been changed, and the callee finds nothing wrong with itself.
+func (in *inquiry) selfInflicted(caller, callee *topology.Entity) float64 {
+	cause := in.diagnoses[caller].Cause
+	if cause == nil || cause.Check.Trouble != deviation.Changed {
+		return 0
+	}
+	own := in.certainty(callee)
+	for _, d := range in.found.Deviations {
+		if d.Entity == callee && d.Caller == nil && d.Signal != deviation.Logs {
+			own = max(own, d.Impact)
+		}
+	}
+	return cause.Certainty * (1 - own)
 }

@@ -78,20 +78,21 @@ func (in *inquiry) namedInErrors(c *Candidate) float64 {
 	if c.Blame == nil {
 		return 0
 	}
-	return deviation.Between(float64(c.Blame.Count), 1, 8) / float64(len(c.Blame.About)) * (1 - in.blamesOthers(c.Entity))
+	passedOn := max(in.blamesOthers(c.Entity), in.explainedShare(c), in.selfInflicted(c.Blame.Writer, c.Entity))
+	return deviation.Between(float64(c.Blame.Count), 1, 8) / float64(len(c.Blame.About)) * (1 - passedOn)
 }
 
 // blamesOthers returns the share of an entity's new errors that name another.
 func (in *inquiry) blamesOthers(e *topology.Entity) float64 {
-	var naming deviation.Share
+	var naming, total float64
 	for _, m := range in.found.Messages {
 		if m.Writer == e && m.New && m.Level >= logmine.Warning {
-			if naming.Trials += m.Count; len(m.About) > 0 {
-				naming.Hits += m.Count
+			if total += float64(m.Count); len(m.About) > 0 {
+				naming += float64(m.Count) * (1 - in.selfInflicted(e, m.About[0]))
 			}
 		}
 	}
-	return naming.Ratio()
+	return naming / max(1, total)
 }
 
 // storeThatMoved makes up for what stores seldom export: their own latency and errors.
@@ -110,12 +111,16 @@ func (in *inquiry) tenantsSuffer(c *Candidate) float64 {
 	return math.Log1p(worst / leastScore)
 }
 
-func (in *inquiry) victim(c *Candidate) float64 {
+func (in *inquiry) explainedShare(c *Candidate) float64 {
 	var explained, total float64
 	for _, e := range c.Evidence {
 		explained, total = explained+e.Explained*e.alone(), total+e.alone()
 	}
-	return max(explained/max(total, leastScore), in.blamesOthers(c.Entity)) * (1 - in.mechanismFired(c))
+	return explained / max(total, leastScore)
+}
+
+func (in *inquiry) victim(c *Candidate) float64 {
+	return max(in.explainedShare(c), in.blamesOthers(c.Entity), in.mechanismExplained(c.Entity)) * (1 - in.mechanismFired(c))
 }
 
 func (in *inquiry) unrelated(c *Candidate) float64 {
@@ -127,16 +132,25 @@ func (in *inquiry) unrelated(c *Candidate) float64 {
 	return 1 - max(in.depends(root, c.Entity), in.depends(c.Entity, root)/2, in.failure(root, c.Entity))
 }
 
-// troubleFactors measure how far it looks as if anything is wrong. A firing alert settles that by itself.
+// troubleFactors measure how far it looks as if anything is wrong.
 var troubleFactors = []struct {
 	name    string
 	measure func(in *inquiry) float64
 }{
 	{"at any time", func(*inquiry) float64 { return 1 }},
+	{"an alert is firing", func(in *inquiry) float64 { return indicator(in.found.Focus.Firing) }},
+	{"the harm came later", func(in *inquiry) float64 { return indicator(in.found.Onset.Late) }},
 	{"the worst harm", func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(), 0))) }},
 	{"how many suffer", (*inquiry).breadth},
 	{"the surest mechanism", (*inquiry).surestMechanism},
 	{"the largest other move", (*inquiry).largestMove},
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 // harms returns, for each entity that suffers, how much and how unusually.
@@ -145,7 +159,7 @@ func (in *inquiry) harms() []float64 {
 	for _, e := range in.suspects {
 		worst := 0.0
 		for _, piece := range in.evidence[e] {
-			if piece.Harm {
+			if piece.Harm && !in.found.Afterwards(piece.Start) {
 				worst = max(worst, piece.Impact*piece.Deviation.Score()*novelty(piece.Deviation))
 			}
 		}
@@ -175,7 +189,7 @@ func (in *inquiry) largestMove() float64 {
 	largest := 0.0
 	for _, e := range in.suspects {
 		for _, piece := range in.evidence[e] {
-			if !piece.Harm {
+			if !piece.Harm && !in.found.Afterwards(piece.Start) {
 				largest = max(largest, piece.Score())
 			}
 		}

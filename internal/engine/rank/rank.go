@@ -65,9 +65,6 @@ func Rank(found *deviation.Result, graph *topology.Graph, diagnoses map[*topolog
 		r.Signs = append(r.Signs, Contribution{f.name, f.measure(in), weights[f.name]})
 	}
 	r.Wrong = 1 / (1 + math.Exp(-sum(r.Signs)))
-	if found.Focus.Firing {
-		r.Wrong = 1
-	}
 	total := math.Exp(weights[UnseenCause])
 	for _, c := range r.Candidates {
 		total += math.Exp(c.Score)

@@ -24,6 +24,8 @@ var weights = map[string]float64{
 	UnseenCause:               2,
 
 	"at any time":            -3,
+	"an alert is firing":     2,
+	"the harm came later":    1,
 	"the worst harm":         3,
 	"how many suffer":        2,
 	"the surest mechanism":   3,

@@ -31,10 +31,8 @@ type Episode struct {
 // Explanation shows how the sweep came to its probabilities.
 type Explanation struct {
 	// Wrong is the probability that anything is wrong, and Signs are what that rests on.
-	// Firing is set when an alert settles it.
-	Wrong  float64        `json:"anything_wrong"`
-	Signs  []Contribution `json:"signs"`
-	Firing bool           `json:"alert_firing,omitempty"`
+	Wrong float64        `json:"anything_wrong"`
+	Signs []Contribution `json:"signs"`
 	// Unseen is the probability of a cause that is no candidate.
 	Unseen     float64     `json:"unseen_cause"`
 	Candidates []Candidate `json:"candidates"`

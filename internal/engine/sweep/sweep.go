@@ -62,7 +62,7 @@ func Run(telemetry *signals.Telemetry, options Options, ledger *evidence.Ledger)
 
 	r := narrate.Report(narrate.Input{Telemetry: &known, Graph: graph, Found: found, Diagnoses: diagnoses, Ranking: ranking, Hint: options.Service}, ledger)
 	if options.Explain {
-		r.Explanation = narrate.Explanation(ranking, found.Focus, ledger)
+		r.Explanation = narrate.Explanation(ranking, ledger)
 	}
 	return Result{Report: r, Services: graph.ServiceNames()}
 }

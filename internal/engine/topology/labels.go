@@ -29,7 +29,7 @@ var (
 
 // PodSuffix is what a Deployment or CronJob, a DaemonSet or Job, or a
 // StatefulSet appends to its name. Random suffixes have no vowels.
-const PodSuffix = `(?:-[0-9a-f]{6,10}-[a-z0-9]{5}|-[b-df-hj-np-tv-xz24-9]{5}|-[0-9]+)?`
+const PodSuffix = `(?:-(?:[0-9a-f]{6,10}|[b-df-hj-np-tv-xz24-9]{8,10})-[a-z0-9]{5}|-[b-df-hj-np-tv-xz24-9]{5}|-[0-9]+)?`
 
 // WorkloadPattern captures the workload in a pod's name.
 const WorkloadPattern = `(.+?)` + PodSuffix

@@ -50,8 +50,8 @@ func NewMentions(g *Graph, known *catalogue.Catalogue) *Mentions {
 }
 
 var (
-	// address matches a host where a client's error would have one: in a URL, before a port, or after a word that introduces it.
-	address = regexp.MustCompile(`(?i)(?:://(?:[^/@\s"]*@)?|\b(?:lookup|host|upstream|server|peer|ENOTFOUND|UnknownHostException|resolve)[=:"\\' ]+)([a-z][\w.-]*\w)|\b([a-z][\w.-]*\w):\d{2,5}\b`)
+	// address matches a name where a client's error would have one: in a URL, after a word that introduces it, or before a port or a verb.
+	address = regexp.MustCompile(`(?i)(?:://(?:[^/@\s"]*@)?|\b(?:lookup|host|upstream|server|peer|ENOTFOUND|UnknownHostException|resolve|calling|(?:call|request|connect|connecting|connection) to)[=:"\\' ]+)([a-z][\w.-]*\w)|\b([a-z][\w.-]*\w)(?::\d{2,5}| (?:answered|returned|responded|replied|timed out|(?:is )?unavailable))\b`)
 	// certainHost has a scheme, or the words of a failed connection or lookup, before it.
 	certainHost = regexp.MustCompile(`(?i)(?:\b(?:https?|grpc|tcp|amqps?|rediss?|postgres(?:ql)?|mysql|mongodb)://(?:[^/@\s"]*@)?|\b(?:lookup|dial tcp|ENOTFOUND|ECONNREFUSED|UnknownHostException:) )([a-z][\w.-]*\w)`)
 	port        = regexp.MustCompile(`(?::|port[= ])(\d{4,5})\b`)

@@ -14,3 +14,4 @@ signals:
   - {metric: pgbouncer_pools_client_active_connections, quantity: connections, capacity: [pgbouncer_config_max_client_connections, pgbouncer_config_max_client_conn]}
   - {metric: pgbouncer_stats_queries_duration_seconds_total, name: 'pgbouncer_query_seconds:mean', quantity: query_time, per: [pgbouncer_stats_queries_pooled_total]}
   - {metric: pgbouncer_stats_queries_duration_microseconds, name: 'pgbouncer_query_seconds:mean', quantity: query_time, read: rate, per: [pgbouncer_stats_queries_total], scale: 0.000001}
+  - {metric: pgbouncer_stats_queries_duration_microseconds_total, name: 'pgbouncer_query_seconds:mean', quantity: query_time, per: [pgbouncer_stats_queries_total], scale: 0.000001}
