@@ -76,9 +76,10 @@ func valuesOf(contributions []report.Contribution) map[string]float64 {
 }
 
 // fit finds the weights under which the right options are likeliest. Each keeps the sign that it
-// has in the table, since no sample should teach that harm speaks for a service, and all are drawn toward zero.
+// has in the table, since no sample should teach that harm speaks for a service, and all are drawn toward one
+// common size, so that evidence which these cases happen to lack still counts elsewhere.
 func fit(choices []choice) map[string]float64 {
-	const steps, pace, shrinkage = 1500, 0.05, 0.02
+	const steps, pace, shrinkage, commonSize = 1500, 0.05, 0.1, 2
 	table := rank.Weights()
 	names := slices.Sorted(maps.Keys(table))
 	dense := make([][][]float64, len(choices))
@@ -98,7 +99,7 @@ func fit(choices []choice) map[string]float64 {
 			c.addGradient(gradient, dense[i], weights)
 		}
 		for j, name := range names {
-			gradient[j] -= shrinkage * weights[j]
+			gradient[j] -= shrinkage * (weights[j] - math.Copysign(commonSize, table[name]))
 			energy[j] = 0.9*energy[j] + 0.1*gradient[j]*gradient[j]
 			weights[j] += pace * (1 - float64(step)/steps) * gradient[j] / (math.Sqrt(energy[j]) + 1e-9)
 			if weights[j]*table[name] < 0 {

@@ -8,7 +8,7 @@ import (
 )
 
 // inferMeanings judges by their values the series whose names tell nothing, or mislead.
-func inferMeanings(tracks []*Track) {
+func inferMeanings(tracks []*Track, focus Focus) {
 	type shape struct {
 		metric           string
 		first, mid, last float64
@@ -22,6 +22,7 @@ func inferMeanings(tracks []*Track) {
 			t.Meaning.Role = signals.RoleSuccess
 			continue
 		}
+		t.alerted = slices.Contains(focus.Metrics, t.Metric)
 		s := shape{t.Metric, t.Values[t.begins()], t.Values[(t.First+t.Stop)/2], t.Values[t.Stop-1]}
 		if s.first != s.mid && s.mid != s.last && s.mid != math.Trunc(s.mid) {
 			twins[s] = append(twins[s], t)

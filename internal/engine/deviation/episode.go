@@ -29,7 +29,7 @@ func (t *Track) chooseEpisode(f Frame, skipped []Span) {
 		if r.last >= t.Stop-2 || !Finite(t.Values[r.last+1]) {
 			e.End = f.End
 		}
-		e.over = f.Timed && e.End < f.At-longestLull*t.step()
+		e.over = f.Timed && e.End < f.End && t.over(r, f)
 		if s := t.compare(e.Period); s != nil {
 			e.score = s.strength * t.relevance() * timeliness(e, f, t.step())
 		}
@@ -53,7 +53,7 @@ func (t *Track) nearRuns(f Frame) []run {
 			}
 		case t.Times[r.first] > f.At+grace(step):
 			after = append(after, r)
-		case t.Times[r.last] >= f.At-longestLull*step:
+		case !t.over(r, f):
 			during = append(during, r)
 		case t.Times[r.last] >= f.recent:
 			before = []run{r}
@@ -63,6 +63,11 @@ func (t *Track) nearRuns(f Frame) []run {
 		return during
 	}
 	return append(before, after[:min(len(after), 1)]...)
+}
+
+// over reports whether a run had ended by the alert, and was not just in a lull at the end of the data.
+func (t *Track) over(r run, f Frame) bool {
+	return t.Times[r.last] < f.At-t.step()/2 && (r.last+longestLull < t.Stop || t.Times[r.last] < f.At-longestLull*t.step())
 }
 
 // trim drops the start of a run while it is far below the level at the alert: that was drift, or another matter.
@@ -91,7 +96,7 @@ func (t *Track) relevance() float64 {
 	switch {
 	case t.Meaning.Outbound && t.Callee == nil, t.Meaning.OfNode && !t.Entity.IsNode():
 		return minor / 2
-	case t.Trouble().Harms():
+	case t.harms():
 		return 1
 	case t.Meaning.Role == signals.RoleStatus:
 		return 0.4
@@ -131,7 +136,7 @@ func earlierEpisodes(tracks []*Track, f Frame) []Episode {
 			continue
 		}
 		for _, r := range t.runs {
-			if step := t.step(); r.outside >= 3 && t.Times[r.last] < f.At-longestLull*step && t.plainlyHarmful(r) {
+			if step := t.step(); r.outside >= 3 && t.over(r, f) && t.plainlyHarmful(r) {
 				found = append(found, scored{Episode{Span{t.Times[r.first] - 2*step, t.Times[r.last] + 2*step}, t}, t.height(r)})
 			}
 		}

@@ -77,8 +77,17 @@ func (e *events) cuts(earliest, latest int64, count int) []int64 {
 	return cuts
 }
 
+// fit keeps earlier incidents in the baseline where a short sample of traces has little else.
+func (e *events) fit(p Period) Period {
+	if kept, _ := p.counts(e.requestTimes); 2*kept < CountBefore(e.requestTimes, p.Split) {
+		p.skipped = nil
+	}
+	return p
+}
+
 func (e *events) deviations(p Period) []*Deviation {
 	var found []*Deviation
+	p = e.fit(p)
 	for _, probe := range e.probes {
 		if d, differs := probe.measure(p); differs {
 			d.Start = p.Split

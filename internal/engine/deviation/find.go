@@ -34,7 +34,7 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 	var e *events
 	var wg sync.WaitGroup
 	wg.Go(func() { e = readEvents(telemetry, graph, r.Frame) })
-	r.Tracks = newTracks(telemetry.Series, graph, r.Frame)
+	r.Tracks = newTracks(telemetry.Series, graph, r.Frame, focus)
 	wg.Wait()
 	r.LogLines, r.Spans, r.Calls = len(e.lineTimes), e.spans, e.calls
 	r.Comparable = r.LogLines+r.Spans >= 4*minBaseline || slices.ContainsFunc(r.Tracks, (*Track).HasBaseline)
@@ -48,7 +48,7 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 	symptom := r.symptom()
 	for _, t := range r.Tracks {
 		if d := t.deviation(r.Onset, r.Frame); d != nil {
-			d.Shift.WithSymptom = t.correlation(symptom, r.Onset.Period)
+			d.Shift.WithSymptom = t.correlation(symptom, r.Onset.Period, d.Shift.Distance)
 			r.Deviations = append(r.Deviations, d)
 		}
 	}

@@ -78,7 +78,7 @@ func (p poll) eligible() (voters []*Track, earliest int64) {
 	root := p.Focus.Entity
 	known := slices.ContainsFunc(p.Tracks, p.Focus.reads)
 	alerted := func(t *Track) bool {
-		return p.Focus.reads(t) && t.Meaning.Role != signals.RoleLoad || !known && t.Trouble().Harms() && (t.Entity == root || root == nil && !p.Focus.Firing)
+		return p.Focus.reads(t) && t.Meaning.Role != signals.RoleLoad || !known && t.harms() && (t.Entity == root || root == nil && !p.Focus.Firing)
 	}
 	underWay := func(t *Track) bool {
 		return !t.episode.over && (p.say(t) >= Clear/2 || t.Entity == root && p.say(t) >= Clear/4)
@@ -91,7 +91,7 @@ func (p poll) eligible() (voters []*Track, earliest int64) {
 	// This incident began after the last one ended, unless its own harm was already there.
 	since, best := p.Frame.At, Clear
 	for _, t := range voters {
-		if t.Trouble().Harms() && p.say(t) > best {
+		if t.harms() && p.say(t) > best {
 			since, best = t.episode.Split, p.say(t)
 		}
 	}
@@ -111,6 +111,8 @@ func (p poll) from(split int64) Period {
 	}
 	return Period{split, p.Frame.End, before}
 }
+
+func (p poll) forEvents(split int64) Period { return p.events.fit(p.from(split)) }
 
 func (p poll) elect() int64 {
 	candidates := append(p.cuts(coarseCuts), p.Frame.At)
@@ -138,7 +140,7 @@ func (p poll) vote(split int64) float64 {
 	for _, t := range p.moved {
 		cast(voter{t.Entity, Metrics}, p.say(t)*p.agreement(t, split))
 	}
-	period := p.from(split)
+	period := p.forEvents(split)
 	for _, probe := range p.events.probes {
 		if d, found := probe.measure(period); found {
 			cast(voter{d.Entity, d.Signal}, d.Score())
@@ -158,9 +160,9 @@ func (p poll) vote(split int64) float64 {
 // say is the weight of a series' vote. What the alert is about counts most.
 func (p poll) say(t *Track) float64 {
 	switch {
-	case p.Focus.reads(t) && !t.Trouble().Harms() && t.Meaning.Role != signals.RoleLoad:
+	case p.Focus.reads(t) && !t.harms() && t.Meaning.Role != signals.RoleLoad:
 		return 2 * t.episode.score / t.relevance()
-	case t.Entity == p.Focus.Entity && t.Trouble().Harms():
+	case t.Entity == p.Focus.Entity && t.harms():
 		return 2 * t.episode.score
 	}
 	return t.episode.score
@@ -186,7 +188,7 @@ func (p poll) sharpen(split int64) int64 {
 	var clearest probe
 	held := Deviation{Strength: Clear, Weight: 1}
 	for _, probe := range p.events.probes {
-		if d, found := probe.measure(p.from(split)); found && d.Score() > held.Score() {
+		if d, found := probe.measure(p.forEvents(split)); found && d.Score() > held.Score() {
 			clearest, held = probe, d
 		}
 	}
@@ -196,7 +198,7 @@ func (p poll) sharpen(split int64) int64 {
 	// A gap in the sample fits equally all the way across, so a move must be clearly better.
 	best, bestFit := split, 1.05*held.fit
 	for _, cut := range p.cuts(fineCuts) {
-		if d, found := clearest.measure(p.from(cut)); found && d.fit > bestFit {
+		if d, found := clearest.measure(p.forEvents(cut)); found && d.fit > bestFit {
 			best, bestFit = cut, d.fit
 		}
 	}

@@ -85,8 +85,8 @@ func (t *Track) read(p Period) Reading {
 // Level is the one series that best sums up an entity's latency, errors or traffic.
 type Level struct {
 	Track *Track
-	// Value is its level in the incident, and Worsening how far that is from usual.
-	Value, Worsening float64
+	// Value is its level in the incident, and Change how far that is from usual. More failures are a rise, however they are measured.
+	Value, Change float64
 }
 
 // Levels returns each entity's latency, errors and traffic, where it has them.
@@ -122,9 +122,11 @@ func (r *Result) Levels() map[*topology.Entity]map[Trouble]Level {
 			}
 			usual := sorted(before)[len(before)/2]
 			fall, rise := sustained(sorted(after))
-			level.Value, level.Worsening = rise, rise-usual
-			if level.Track.scale.perfect > 0 {
-				level.Value, level.Worsening = fall, usual-fall
+			level.Value, level.Change = rise, rise-usual
+			if kind == Traffic && rise < usual {
+				level.Value, level.Change = fall, fall-usual
+			} else if level.Track.scale.perfect > 0 {
+				level.Value, level.Change = fall, usual-fall
 			}
 			kinds[kind] = level
 		}

@@ -156,7 +156,9 @@ func (t *Track) deviation(o Onset, f Frame) *Deviation {
 		}
 	}
 	d := &Deviation{Entity: t.Entity, Trouble: t.Trouble(), Signal: Metrics, Strength: s.strength, Weight: weightByRole[t.Meaning.Role], Shift: s, Start: start}
-	d.Harm = d.Trouble.Harms()
+	if d.Harm = t.harms(); t.alerted {
+		d.Weight = 1
+	}
 	switch {
 	case t.Callee != nil && t.Callee != t.Entity && d.Harm:
 		d.Entity, d.Caller = t.Callee, t.Entity

@@ -6,7 +6,7 @@ import "math"
 func (r *Result) symptom() *Track {
 	var best *Track
 	merit := func(t *Track) float64 {
-		if t == nil || t.Entity != r.Focus.Entity || !t.own() || !t.Trouble().Harms() {
+		if t == nil || t.Entity != r.Focus.Entity || !t.own() || !t.harms() {
 			return 0
 		}
 		score := 0.0
@@ -28,9 +28,9 @@ func (r *Result) symptom() *Track {
 	return best
 }
 
-// correlation says how closely a series rises and falls with the symptom, over the incident and
+// correlation says how closely a series moves in a direction as the symptom grows, over the incident and
 // as long before it. Harm that is passed up a call shows at both ends at once. It is 1 if it cannot be told.
-func (t *Track) correlation(symptom *Track, p Period) float64 {
+func (t *Track) correlation(symptom *Track, p Period, direction float64) float64 {
 	if symptom == nil || !symptom.HasBaseline() {
 		return 1
 	}
@@ -46,5 +46,5 @@ func (t *Track) correlation(symptom *Track, p Period) float64 {
 	if n < leastIncident || !(spread > 1e-9) {
 		return 1
 	}
-	return (n*sumXY - sumX*sumY) / spread
+	return (n*sumXY - sumX*sumY) / math.Copysign(spread, direction)
 }

@@ -26,7 +26,9 @@ type Track struct {
 	// Forerunner is the pod whose history stands in for this one's.
 	Forerunner string
 
-	scale scale
+	// alerted is set for a metric whose name tells nothing, but which the alert reads somewhere.
+	alerted bool
+	scale   scale
 	// usual is a first guess at the usual range, from which the runs depart.
 	usual Band
 	runs  []run
@@ -35,7 +37,7 @@ type Track struct {
 }
 
 // newTracks prepares the series that have points in the frame.
-func newTracks(series []signals.Series, g *topology.Graph, f Frame) []*Track {
+func newTracks(series []signals.Series, g *topology.Graph, f Frame, focus Focus) []*Track {
 	type name struct {
 		metric   string
 		quantity signals.Quantity
@@ -61,7 +63,7 @@ func newTracks(series []signals.Series, g *topology.Graph, f Frame) []*Track {
 	}
 	inheritHistory(tracks, f)
 	dropWithdrawn(tracks)
-	inferMeanings(tracks)
+	inferMeanings(tracks, focus)
 	eachTrack(tracks, func(t *Track, scratch *[]float64) { t.findRuns(f, scratch) })
 	return tracks
 }
@@ -87,6 +89,8 @@ func (t *Track) bound(f Frame) {
 
 // Trouble is what a change in the series would be.
 func (t *Track) Trouble() Trouble { return TroubleOf(t.Meaning.Role) }
+
+func (t *Track) harms() bool { return t.alerted || t.Trouble().Harms() }
 
 // HasBaseline reports whether the series had enough early points to fit a scale to.
 func (t *Track) HasBaseline() bool { return t.scale != scale{} && t.Stop-t.First >= minBaseline+2 }

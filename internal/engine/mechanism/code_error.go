@@ -1,6 +1,10 @@
 package mechanism
 
-import "korvus/internal/engine/deviation"
+import (
+	"strings"
+
+	"korvus/internal/engine/deviation"
+)
 
 // A service's own code fails.
 func init() {
@@ -15,7 +19,9 @@ func init() {
 		signs: []sign{
 			logged(likely, defectPhrases...).where(isService),
 			moved(possible, func(d *deviation.Deviation) bool { return d.Failure != nil && d.Caller == nil }),
-			logged(possible, "exception").unless(logged(possible, "timeout", "timed out", "connect", "unavailable")).where(isService),
+			moved(possible, func(d *deviation.Deviation) bool {
+				return d.Lines != nil && d.Harm && strings.Contains(strings.ToLower(d.Lines.Example.Line), "exception")
+			}).unless(loggedCalling(possible, "timeout", "timed out", "connect", "unavailable")),
 		},
 	})
 }

@@ -22,6 +22,9 @@ func init() {
 			// A busy host follows from a busy tenant.
 			busyHost.where(isNode).unless(muchMoreCPU.on(tenants)),
 			muchMoreCPU.where(isProcess),
+			moved(likely, func(d *deviation.Deviation) bool {
+				return d.Trouble == deviation.CPU && d.Score() >= deviation.Clear && d.Shift.After > 8*d.Shift.Usual.Median
+			}).where(isProcess),
 			moved(possible, func(d *deviation.Deviation) bool { return d.Trouble == deviation.CPU && d.Score() >= deviation.Clear }).where(isProcess),
 		},
 	})

@@ -57,6 +57,8 @@ func generalWording(c *rank.Candidate) (state, advice string) {
 		return wording[troubleOf(c)].state, wording[troubleOf(c)].advice
 	case c.Evidence[0].WrongAnswer:
 		return "may be giving wrong answers: its caller now stops after calling it", wording[deviation.Behaviour].advice
+	case e.CutOff:
+		return "still gets requests, but has all but stopped calling " + e.Entity.Label, "Find where %s now gives up: read its errors since the onset."
 	case e.Trouble == deviation.Errors && e.Signal == deviation.Logs && !e.Harm:
 		return "began to log more warnings", "Read the warnings that %s has logged since the onset."
 	case e.Trouble == deviation.Traffic && e.Harm:

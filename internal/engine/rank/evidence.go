@@ -15,14 +15,13 @@ const victimShare = 0.1
 // offTopic is what is left of harm of another kind, or too small, to be behind the alert.
 const offTopic = 0.3
 
-// inStep is the correlation with the symptom at which harm counts in full.
-const inStep = 0.7
-
 // Evidence is a deviation as it counts against one entity.
 type Evidence struct {
 	*deviation.Deviation
 	// WrongAnswer is set when it is the caller's, which now stops after this entity's answer.
 	WrongAnswer bool
+	// CutOff is set when it is a callee's, whose requests have stopped while this entity's own have not.
+	CutOff bool
 	// Explained is the share that trouble elsewhere accounts for.
 	Explained float64
 
@@ -36,11 +35,12 @@ func (e *Evidence) Score() float64 { return e.alone() * (1 - (1-victimShare)*e.E
 func (e *Evidence) alone() float64 { return e.Strength * e.weight }
 
 type kind struct {
+	cutOff  bool
 	signal  deviation.Signal
 	trouble deviation.Trouble
 }
 
-func (e *Evidence) kind() kind { return kind{e.Signal, e.Trouble} }
+func (e *Evidence) kind() kind { return kind{e.CutOff, e.Signal, e.Trouble} }
 
 // strongestOfEachKind sorts in an order that the input's does not affect.
 func strongestOfEachKind(all []*Evidence) []*Evidence {
@@ -82,7 +82,7 @@ func (in *inquiry) attribute() map[*topology.Entity][]*Evidence {
 	for _, d := range in.found.Deviations {
 		weight := d.Weight * in.fitsAlert(d) * in.sizeAgainstCallers(d, harmed) * novelty(d)
 		if d.Harm && d.Shift != nil {
-			weight *= (1 + d.Impact) / 2 * max(offTopic, deviation.Clamp(d.Shift.WithSymptom/inStep))
+			weight *= (1 + d.Impact) / 2 * in.inStep(d)
 		}
 		// A delay that is very unusual and a few milliseconds long does not explain seconds.
 		if d.Timing != nil && longestDelay > 0 {
@@ -97,8 +97,36 @@ func (in *inquiry) attribute() map[*topology.Entity][]*Evidence {
 		if atCaller > 0 {
 			add(Evidence{Deviation: d, against: d.Caller, weight: weight * atCaller})
 		}
+		stoppers := in.stoppedCalling(d)
+		for _, caller := range stoppers {
+			add(Evidence{Deviation: d, against: caller, CutOff: true, weight: novelty(d) * in.inStep(d) / float64(len(stoppers))})
+		}
 	}
 	return evidence
+}
+
+// stoppedCalling returns the callers that still get their requests, when an entity has lost most of its own.
+func (in *inquiry) stoppedCalling(d *deviation.Deviation) []*topology.Entity {
+	lost := func(e *topology.Entity) (float64, bool) {
+		level := in.levels[e][deviation.Traffic]
+		return -level.Change / (level.Value - level.Change), level.Track != nil && level.Value > level.Change
+	}
+	share, known := lost(d.Entity)
+	if !known || d.Shift == nil || d.Shift.Track != in.levels[d.Entity][deviation.Traffic].Track || share < 0.6 || in.found.Focus.Trouble.Slows() {
+		return nil
+	}
+	callers := in.graph.Callers(d.Entity)
+	// Where one caller has lost its own requests, that is where they went.
+	if slices.ContainsFunc(callers, func(caller *topology.Entity) bool { theirs, known := lost(caller); return !known || theirs > share*0.7 }) {
+		return nil
+	}
+	return callers
+}
+
+// inStep is less for a series that does not move when the symptom does.
+func (in *inquiry) inStep(d *deviation.Deviation) float64 {
+	const enough = 0.7
+	return max(offTopic, deviation.Clamp(d.Shift.WithSymptom/enough))
 }
 
 // novelty is less for a series that has gone as far before.

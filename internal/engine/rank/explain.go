@@ -135,7 +135,8 @@ func (in *inquiry) covers(cause, symptom *Evidence) float64 {
 		return credible * deviation.Clamp(score/symptom.Strength)
 	case cause.Trouble == deviation.Down, cause.Trouble == deviation.Restarts, cause.Trouble == deviation.Other && symptom.Trouble == deviation.Other:
 		return deviation.Clamp(score / max(symptom.alone(), leastScore))
-	case cause.Harm && !symptom.Trouble.Harms(), cause.Trouble.Exhausts(), cause.Harm && cause.Trouble.Slows():
+	case cause.Harm && !symptom.Trouble.Harms(), cause.Trouble.Exhausts(), cause.Trouble == deviation.Other && cause.Shift != nil && cause.Shift.Distance > 0,
+		cause.CutOff && symptom.Trouble.Fails(), cause.Harm && cause.Trouble.Slows():
 		// Such trouble can cause the symptom, but nothing shows that it is enough.
 		return deviation.Clamp(score/symptom.Strength) / 2
 	}
@@ -146,6 +147,9 @@ func (in *inquiry) covers(cause, symptom *Evidence) float64 {
 func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 	cause := in.diagnoses[e].Cause
 	explained := 0.0
+	if cause != nil && cause.Observations[0].Deviation != nil && cause.Observations[0].Deviation.Caller != nil {
+		explained = in.selfInflicted(cause.Observations[0].Deviation.Caller, e)
+	}
 	for _, below := range in.suspects {
 		if below == e || cause == nil {
 			continue
@@ -167,14 +171,17 @@ func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 	return explained
 }
 
-// selfInflicted returns how far a caller's failing calls are its own doing: it has
-// just been changed, and the callee finds nothing wrong with itself.
+// selfInflicted returns how far a caller's failing calls are its own doing: it has just
+// been changed or is short of CPU, and the callee finds nothing wrong with itself.
 func (in *inquiry) selfInflicted(caller, callee *topology.Entity) float64 {
 	cause := in.diagnoses[caller].Cause
-	if cause == nil || cause.Check.Trouble != deviation.Changed {
+	if cause == nil || cause.Check.Trouble != deviation.Changed && cause.Check.Trouble != deviation.CPU {
 		return 0
 	}
-	own := in.certainty(callee)
+	own := 0.0
+	if other := in.diagnoses[callee].Cause; other != nil && other.Check.Trouble != deviation.Network {
+		own = in.certainty(callee)
+	}
 	for _, d := range in.found.Deviations {
 		if d.Entity == callee && d.Caller == nil && d.Signal != deviation.Logs {
 			own = max(own, d.Impact)

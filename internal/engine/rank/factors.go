@@ -1,7 +1,6 @@
 package rank
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -15,14 +14,15 @@ var causeFactors = []struct {
 	name    string
 	measure func(in *inquiry, c *Candidate) float64
 }{
-	{"harm in its metrics", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Metrics && e.Trouble.Harms() })},
+	{"harm in its metrics", evidenceOf(func(e *Evidence) bool {
+		return e.Signal == deviation.Metrics && (e.Harm || e.Trouble.Harms() || e.CutOff)
+	})},
 	{"its traces", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Traces })},
 	{"its logs", evidenceOf(func(e *Evidence) bool { return e.Signal == deviation.Logs })},
 	{"its resources", evidenceOf(func(e *Evidence) bool { return e.Trouble.Exhausts() })},
 	{"its other metrics", evidenceOf(func(e *Evidence) bool {
-		return e.Signal == deviation.Metrics && !e.Trouble.Harms() && !e.Trouble.Exhausts()
+		return e.Signal == deviation.Metrics && !e.Harm && !e.CutOff && !e.Trouble.Harms() && !e.Trouble.Exhausts()
 	})},
-	{"all its evidence", func(_ *inquiry, c *Candidate) float64 { return math.Log1p(combined(c.Evidence) / leastScore) }},
 	{"a mechanism fired", (*inquiry).mechanismFired},
 	{"a change just before", (*inquiry).changedJustBefore},
 	{"explains others' harm", (*inquiry).explainsHarm},
@@ -65,12 +65,20 @@ func (in *inquiry) changedJustBefore(c *Candidate) float64 {
 	return 0
 }
 
+// explainsHarm counts for as much as the candidate's own evidence does. Where an alert says what hurts, that matters most.
 func (in *inquiry) explainsHarm(c *Candidate) float64 {
+	var parts []float64
+	for victim, part := range in.explains[c.Entity] {
+		if root := in.found.Focus.Entity; root != nil && victim != root {
+			part *= offTopic
+		}
+		parts = append(parts, part)
+	}
 	explained := 0.0
-	for _, part := range slices.Sorted(maps.Values(in.explains[c.Entity])) {
+	for _, part := range slices.Sorted(slices.Values(parts)) {
 		explained += part
 	}
-	return math.Log1p(explained)
+	return math.Log1p(explained) * math.Log1p(combined(c.Evidence)+2*in.certainty(c.Entity))
 }
 
 // namedInErrors counts only the end of a chain of blame.
@@ -139,7 +147,6 @@ var troubleFactors = []struct {
 }{
 	{"at any time", func(*inquiry) float64 { return 1 }},
 	{"an alert is firing", func(in *inquiry) float64 { return indicator(in.found.Focus.Firing) }},
-	{"the harm came later", func(in *inquiry) float64 { return indicator(in.found.Onset.Late) }},
 	{"the worst harm", func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(), 0))) }},
 	{"how many suffer", (*inquiry).breadth},
 	{"the surest mechanism", (*inquiry).surestMechanism},

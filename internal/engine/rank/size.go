@@ -22,10 +22,10 @@ func (in *inquiry) levelShare(kind deviation.Trouble, callee, caller *topology.E
 		return a, b, a.Track != nil && b.Track != nil && a.Track.Metric == b.Track.Metric
 	}
 	below, above, ok := alike(kind)
-	if !ok || above.Worsening <= 0 {
+	if !ok || above.Change <= 0 {
 		return 0, false
 	}
-	share = below.Worsening / above.Worsening
+	share = below.Change / above.Change
 	// Harm to a few requests cannot explain harm to many. A percentile or a
 	// count of errors does not scale with traffic in that way.
 	perRequest := !above.Track.Meaning.Tail && above.Track.Meaning.Unit != signals.UnitPerSecond
