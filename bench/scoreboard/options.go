@@ -44,7 +44,7 @@ func parseOptions(args []string, stderr io.Writer) (options, error) {
 		}
 		return nil
 	})
-	flags.BoolVar(&o.variants, "variants", false, "add rows in which the public sets' metrics are respelled, and numbered")
+	flags.BoolVar(&o.variants, "variants", false, "add rows in which the public sets' metrics are respelled, numbered, and without their calls")
 	flags.BoolVar(&o.verbose, "v", false, "print a line for each case")
 	flags.BoolVar(&o.wrong, "wrong", false, "as -v, and leave out the lines and reports of the cases that are right")
 	flags.BoolVar(&o.reports, "report", false, "print each case's report")

@@ -17,8 +17,9 @@ import (
 type publicRow struct {
 	name                     string
 	metricsOnly, beforeFault bool
-	// rename, if set, makes the row a variant.
-	rename renaming
+	// rename and noCalls, if set, make the row a variant.
+	rename  renaming
+	noCalls bool
 }
 
 var publicSets = []struct {
@@ -46,6 +47,7 @@ func (b *board) loadPublic() error {
 			rows = slices.Concat(rows, []publicRow{
 				{name: set.folder + "/respelled", metricsOnly: true, rename: respell},
 				{name: set.folder + "/numbered", metricsOnly: true, rename: number},
+				{name: set.folder + "/no-calls", metricsOnly: true, noCalls: true},
 			})
 		}
 		for _, r := range rows {
@@ -53,7 +55,7 @@ func (b *board) loadPublic() error {
 				b.skipped = append(b.skipped, r.name)
 			}
 			for _, c := range cases {
-				if t := b.add(r.name, r.rename != nil, caseName(c), c); t != nil {
+				if t := b.add(r.name, r.rename != nil || r.noCalls, caseName(c), c); t != nil {
 					b.public = append(b.public, publicTrial{t, r})
 				}
 			}
@@ -79,6 +81,9 @@ func (t publicTrial) run(ctx context.Context, korvus *app.App) (eval.Verdict, *e
 	}
 	if t.row.metricsOnly {
 		telemetry.Logs, telemetry.Spans = nil, nil
+	}
+	if t.row.noCalls {
+		telemetry.Calls = nil
 	}
 	if t.row.rename != nil {
 		t.row.rename.apply(&c, telemetry)

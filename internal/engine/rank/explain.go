@@ -98,8 +98,9 @@ func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
 			continue
 		}
 		for _, cause := range in.evidence[below] {
+			// Of two that may call each other, the one that moved further is the deeper.
 			// Where both are tied to requests, those have shown whether one led to the other.
-			if symptom.inherited() && (len(symptom.Sites) == 0 || len(cause.Sites) == 0) && (dependence == 1 && !below.IsNode() || cause.Excess >= symptom.Excess && cause.Harm) {
+			if symptom.inherited() && (len(symptom.Sites) == 0 || len(cause.Sites) == 0) && (dependence == 1 || cause.Strength >= symptom.Strength || cause.Trouble.Exhausts()) && !below.IsNode() {
 				covered = max(covered, dependence*in.covers(cause, symptom))
 			}
 		}

@@ -147,7 +147,8 @@ var troubleFactors = []struct {
 }{
 	{"at any time", func(*inquiry) float64 { return 1 }},
 	{"an alert is firing", func(in *inquiry) float64 { return indicator(in.found.Focus.Firing) }},
-	{"the worst harm", func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(), 0))) }},
+	{"the worst failures", worstHarm(func(t deviation.Trouble) bool { return !t.Slows() })},
+	{"the worst slowness", worstHarm(deviation.Trouble.Slows)},
 	{"how many suffer", (*inquiry).breadth},
 	{"the surest mechanism", (*inquiry).surestMechanism},
 	{"the largest other move", (*inquiry).largestMove},
@@ -160,13 +161,17 @@ func indicator(holds bool) float64 {
 	return 0
 }
 
+func worstHarm(counts func(deviation.Trouble) bool) func(*inquiry) float64 {
+	return func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(counts), 0))) }
+}
+
 // harms returns, for each entity that suffers, how much and how unusually.
-func (in *inquiry) harms() []float64 {
+func (in *inquiry) harms(counts func(deviation.Trouble) bool) []float64 {
 	var harms []float64
 	for _, e := range in.suspects {
 		worst := 0.0
 		for _, piece := range in.evidence[e] {
-			if piece.Harm && !in.found.Afterwards(piece.Start) {
+			if piece.Harm && counts(piece.Trouble) && !in.found.Afterwards(piece.Start) {
 				worst = max(worst, piece.Impact*piece.Deviation.Score()*novelty(piece.Deviation))
 			}
 		}
@@ -177,7 +182,7 @@ func (in *inquiry) harms() []float64 {
 
 func (in *inquiry) breadth() float64 {
 	total := 0.0
-	for _, harm := range in.harms() {
+	for _, harm := range in.harms(func(deviation.Trouble) bool { return true }) {
 		total += min(1, harm)
 	}
 	return math.Log1p(total)
