@@ -46,7 +46,7 @@ func (t *Track) nearRuns(f Frame) []run {
 	step := t.step()
 	for _, r := range t.runs {
 		switch {
-		case r.outside < 2 && t.Meaning.Role != signals.RoleRestarts && t.Meaning.Role != signals.RoleUp:
+		case r.outside < 2 && t.Meaning.Role != signals.RoleRestarts && t.Meaning.Role != signals.RoleUp && !t.isFailureShare():
 		case !f.Timed:
 			if len(during) == 0 || r.outside >= during[0].outside {
 				during = []run{r}

@@ -3,6 +3,7 @@ package deviation
 import (
 	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"korvus/internal/engine/signals"
@@ -101,7 +102,22 @@ func (p poll) eligible() (voters []*Track, earliest int64) {
 			earliest = max(earliest, min(s.End, since))
 		}
 	}
-	return voters, earliest
+	return voters, max(earliest, p.rootWasWell(voters))
+}
+
+// rootWasWell returns the last time before harm showed where the alert is, or zero.
+// Whatever else had moved by then did not cause the alert by moving.
+func (p poll) rootWasWell(voters []*Track) int64 {
+	well := int64(math.MaxInt64)
+	for _, t := range voters {
+		if t.Entity == p.Focus.Entity && t.harms() && p.say(t) >= Clear/4 {
+			well = min(well, t.episode.lastUsual+1, p.Frame.At)
+		}
+	}
+	if well == math.MaxInt64 {
+		return 0
+	}
+	return well
 }
 
 func (p poll) from(split int64) Period {

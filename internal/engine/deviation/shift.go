@@ -92,6 +92,7 @@ func (t *Track) compare(p Period) *Shift {
 	if len(after) < 2 && t.Meaning.Role != signals.RoleUp {
 		return nil
 	}
+	usualMean := meanOf(before)
 	if len(after) >= leastIncident {
 		before = lasting(before)
 	}
@@ -99,6 +100,10 @@ func (t *Track) compare(p Period) *Shift {
 	fall, rise := sustained(sorted(after))
 	if t.scale.perfect > 0 {
 		rise = fall
+	}
+	// Failures count even when they come in one burst.
+	if mean := meanOf(after); t.isFailureShare() && t.scale.log(mean) > t.scale.log(rise) && t.scale.log(mean) > t.scale.log(usualMean)+1 {
+		rise = mean
 	}
 	s.After, s.Distance = rise, t.scale.log(rise)-s.Usual.centre
 	spread := s.Usual.spreadUp
@@ -114,6 +119,18 @@ func (t *Track) compare(p Period) *Shift {
 		return nil
 	}
 	return s
+}
+
+func (t *Track) isFailureShare() bool {
+	return t.Meaning.Role == signals.RoleSuccess || t.Meaning.Role == signals.RoleErrors && (t.Meaning.Unit == signals.UnitRatio || t.Meaning.Unit == signals.UnitPercent)
+}
+
+func meanOf(values []float64) float64 {
+	total := 0.0
+	for _, v := range values {
+		total += v
+	}
+	return total / float64(len(values))
 }
 
 // compareRestarts needs no lasting change: each restart is an event in itself. A total only

@@ -25,7 +25,7 @@ func init() {
 			together(likely, full(signals.Memory, 0.95, possible), happened(signals.Restarts, 1, possible)),
 			together(likely, happened(signals.OOMKills, 1, possible), full(signals.Memory, 0.9, possible)).where(isNode),
 			status(sure, "oomkilled", "out of memory"),
-			logged(sure, "out of memory", "outofmemory", "cannot allocate memory", "memoryerror", "allowed memory size").where(isService),
+			logged(sure, "out of memory", "outofmemory", "cannot allocate memory", "memoryerror", "allowed memory size").where(isProcess),
 		},
 	})
 }

@@ -22,7 +22,7 @@ const (
 	high   = 0.85
 	medium = 0.5
 	// calm is the most that anything can be likely to be wrong in an all-clear.
-	calm = 0.15
+	calm = 0.08
 	// mention is the least part of the leader's probability that earns a hypothesis.
 	mention = 0.002
 )

@@ -148,9 +148,6 @@ func (in *inquiry) covers(cause, symptom *Evidence) float64 {
 func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 	cause := in.diagnoses[e].Cause
 	explained := 0.0
-	if cause != nil && cause.Observations[0].Deviation != nil && cause.Observations[0].Deviation.Caller != nil {
-		explained = in.selfInflicted(cause.Observations[0].Deviation.Caller, e)
-	}
 	for _, below := range in.suspects {
 		if below == e || cause == nil {
 			continue
@@ -181,7 +178,7 @@ func (in *inquiry) selfInflicted(caller, callee *topology.Entity) float64 {
 	}
 	own := 0.0
 	if other := in.diagnoses[callee].Cause; other != nil && other.Check.Trouble != deviation.Network {
-		own = in.certainty(callee)
+		own = other.Certainty
 	}
 	for _, d := range in.found.Deviations {
 		if d.Entity == callee && d.Caller == nil && d.Signal != deviation.Logs {

@@ -105,10 +105,15 @@ func (in *inquiry) blamesOthers(e *topology.Entity) float64 {
 
 // storeThatMoved makes up for what stores seldom export: their own latency and errors.
 func (in *inquiry) storeThatMoved(c *Candidate) float64 {
-	if !c.Entity.Kind.IsStore() {
+	if !c.Entity.Kind.IsStore() || in.levels[c.Entity][deviation.Latency].Track != nil {
 		return 0
 	}
-	return min(1, combined(c.Evidence)+in.certainty(c.Entity)) * (1 - in.mechanismExplained(c.Entity))
+	// Without an exporter, only its host's view of it can move, and that follows its load.
+	moved := in.certainty(c.Entity) * in.certainty(c.Entity)
+	if c.Entity.Component != "" {
+		moved = min(1, 1.5*in.certainty(c.Entity)+combined(c.Evidence)/4)
+	}
+	return moved * (1 - in.mechanismExplained(c.Entity))
 }
 
 func (in *inquiry) tenantsSuffer(c *Candidate) float64 {

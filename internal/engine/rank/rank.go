@@ -92,6 +92,8 @@ type inquiry struct {
 	levels    map[*topology.Entity]map[deviation.Trouble]deviation.Level
 
 	evidence map[*topology.Entity][]*Evidence
+	// troubled holds the hops, from caller to callee, on which requests suffer.
+	troubled map[[2]*topology.Entity]bool
 	// blamed holds the new errors that name each entity.
 	blamed map[*topology.Entity][]*deviation.Message
 	// suspects are the entities with anything against them.
@@ -114,6 +116,12 @@ func newInquiry(found *deviation.Result, graph *topology.Graph, diagnoses map[*t
 			if m.New && m.Count > 1 {
 				in.blamed[about] = append(in.blamed[about], m)
 			}
+		}
+	}
+	in.troubled = map[[2]*topology.Entity]bool{}
+	for _, d := range found.Deviations {
+		if d.Caller != nil && d.Harm {
+			in.troubled[[2]*topology.Entity{d.Caller, d.Entity}] = true
 		}
 	}
 	in.evidence = in.attribute()
@@ -150,13 +158,22 @@ func (in *inquiry) certainty(e *topology.Entity) float64 {
 	case cause == nil:
 		return 0
 	case cause.Verdict == mechanism.Fired:
-		return cause.Certainty
+		return cause.Certainty * in.ownShare(e, cause.Observations[0].Deviation)
 	case e == in.found.Focus.Entity && in.found.Focus.Firing:
 		return cause.Certainty * 0.8
 	case in.found.Focus.Firing:
 		return cause.Certainty / 4
 	}
 	return 0
+}
+
+// ownShare returns how much of a troubled hop into an entity is its own, and not its caller's. It is 1 for anything else.
+func (in *inquiry) ownShare(e *topology.Entity, d *deviation.Deviation) float64 {
+	if d == nil || d.Caller == nil {
+		return 1
+	}
+	atCallee, _ := in.divideHop(d)
+	return atCallee * (1 - in.selfInflicted(d.Caller, e))
 }
 
 func (in *inquiry) candidates() []*Candidate {

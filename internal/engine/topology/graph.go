@@ -3,6 +3,7 @@ package topology
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,6 +69,11 @@ func New(telemetry *signals.Telemetry) *Graph {
 			calls = append(calls, Call{Caller: e, Callee: g.byID[s.Peer]})
 		}
 	}
+	for _, e := range g.Entities {
+		if e.Kind == signals.KindService {
+			e.Kind = kindByName(e.Name)
+		}
+	}
 	for _, change := range telemetry.Changes {
 		g.addNode(change.Node)
 	}
@@ -76,6 +82,25 @@ func New(telemetry *signals.Telemetry) *Graph {
 	}
 	g.place()
 	return g.With(calls)
+}
+
+var storeNames = []struct {
+	kind signals.Kind
+	name *regexp.Regexp
+}{
+	{signals.KindDatabase, regexp.MustCompile(`(?i)(^|[-_.])(db|database|postgres(ql)?|mysql|mariadb|mongo(db)?)$`)},
+	{signals.KindCache, regexp.MustCompile(`(?i)(^|[-_.])(redis|valkey|memcached)$|^redis[-_.]`)},
+	{signals.KindQueue, regexp.MustCompile(`(?i)(^|[-_.])(kafka|rabbitmq)$`)},
+}
+
+// kindByName knows a store that has no exporter by its name.
+func kindByName(name string) signals.Kind {
+	for _, store := range storeNames {
+		if store.name.MatchString(name) {
+			return store.kind
+		}
+	}
+	return signals.KindService
 }
 
 // firmer prefers any kind to an endpoint, since anything can be probed.
