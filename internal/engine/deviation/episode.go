@@ -14,6 +14,8 @@ type episode struct {
 	Period
 	// over is set when it had ended by the alert.
 	over bool
+	// plain is set for harm that any user would mind.
+	plain bool
 	// score is that of the deviation that the episode would make, less for one that was not under way at the alert.
 	score float64
 }
@@ -31,6 +33,7 @@ func (t *Track) chooseEpisode(f Frame, skipped []Span) {
 		}
 		e.over = f.Timed && e.End < f.End && t.over(r, f)
 		if s := t.compare(e.Period); s != nil {
+			e.plain = t.harms() && t.impact(s.Usual.Median, s.After) >= 0.5
 			e.score = s.strength * t.relevance() * timeliness(e, f, t.step())
 		}
 		if t.episode == nil || e.score > t.episode.score {

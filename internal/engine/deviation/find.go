@@ -26,6 +26,9 @@ type Result struct {
 	LogLines, Spans int
 	// Comparable is false when no signal is long enough to have a baseline.
 	Comparable bool
+
+	// ended holds the times of all harm that was over by the alert.
+	ended []Span
 }
 
 // Find compares the telemetry before and after the onset of the trouble in focus.
@@ -40,9 +43,9 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 	r.Comparable = r.LogLines+r.Spans >= 4*minBaseline || slices.ContainsFunc(r.Tracks, (*Track).HasBaseline)
 
 	r.Earlier = earlierEpisodes(r.Tracks, r.Frame)
-	skipped := spansOf(r.Earlier)
-	eachTrack(r.Tracks, func(t *Track, _ *[]float64) { t.chooseEpisode(r.Frame, skipped) })
-	r.Onset = findOnset(r, e, skipped)
+	r.ended = spansOf(r.Earlier)
+	eachTrack(r.Tracks, func(t *Track, _ *[]float64) { t.chooseEpisode(r.Frame, r.ended) })
+	r.Onset = findOnset(r, e)
 	r.Earlier = slices.DeleteFunc(r.Earlier, func(earlier Episode) bool { return earlier.End >= r.Onset.Split })
 
 	symptom := r.symptom()
@@ -53,7 +56,7 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 		}
 	}
 	r.sizeHarm()
-	r.Deviations = append(r.Deviations, e.deviations(r.Onset.Period)...)
+	r.Deviations = append(r.Deviations, e.deviations(r.present())...)
 	r.Onset.Late = r.late()
 	r.Messages = e.messages(r.checked(r.Onset.Step), mentions)
 	for _, m := range r.Messages {

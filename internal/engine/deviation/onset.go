@@ -31,16 +31,15 @@ type Onset struct {
 // A poll lets every signal vote on when trouble began.
 type poll struct {
 	*Result
-	moved   []*Track
-	events  *events
-	skipped []Span
+	moved  []*Track
+	events *events
 	// earliest bounds the split.
 	earliest int64
 }
 
 // findOnset takes the time at which the most entities changed most clearly.
-func findOnset(r *Result, e *events, skipped []Span) Onset {
-	p := poll{Result: r, events: e, skipped: skipped}
+func findOnset(r *Result, e *events) Onset {
+	p := poll{Result: r, events: e}
 	o := Onset{}
 	for _, t := range r.Tracks {
 		if t.episode != nil && t.episode.score > 0 {
@@ -92,12 +91,12 @@ func (p poll) eligible() (voters []*Track, earliest int64) {
 	// This incident began after the last one ended, unless its own harm was already there.
 	since, best := p.Frame.At, Clear
 	for _, t := range voters {
-		if t.harms() && p.say(t) > best {
+		if t.harms() && p.say(t) > best && t.episode.plain {
 			since, best = t.episode.Split, p.say(t)
 		}
 	}
 	earliest = p.Frame.earliest
-	for _, s := range p.skipped {
+	for _, s := range p.ended {
 		if s.Start < since {
 			earliest = max(earliest, min(s.End, since))
 		}
@@ -121,7 +120,7 @@ func (p poll) rootWasWell(voters []*Track) int64 {
 }
 
 func (p poll) from(split int64) Period {
-	before := slices.DeleteFunc(slices.Clone(p.skipped), func(s Span) bool { return s.Start >= split })
+	before := slices.DeleteFunc(slices.Clone(p.ended), func(s Span) bool { return s.Start >= split })
 	if p.Focus.Firing {
 		return Period{split, min(p.Frame.End, p.Frame.At+max(leastGrace.Milliseconds(), p.Frame.At-split)), before}
 	}

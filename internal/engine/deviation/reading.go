@@ -25,10 +25,21 @@ type Reading struct {
 	Points, Rises, Missing int
 }
 
+// present is the incident, short of any harm that came and went in the course of it.
+func (r *Result) present() Period {
+	p := r.Onset.Period
+	for _, s := range r.ended {
+		if r.Frame.Timed && s.Start > r.Onset.Split && s.End < min(p.End, r.Frame.At) {
+			p.Split, p.skipped = s.End, r.ended
+		}
+	}
+	return p
+}
+
 // checked is the period that checks look at. It begins just before the onset,
 // since a cause comes before its harm, and leaves out what happened afterwards.
 func (r *Result) checked(step int64) Period {
-	p := r.Onset.Period
+	p := r.present()
 	p.Split -= max(2*step+r.Onset.Step, leastGrace.Milliseconds()/3)
 	if r.Frame.Timed {
 		p.End = min(p.End, max(r.Frame.At, r.Onset.Seen)+grace(cmp.Or(step, time.Minute.Milliseconds())))

@@ -10,7 +10,7 @@ import (
 func init() {
 	register(Check{
 		Name: "connection_limit", Trouble: deviation.Saturation,
-		Explains: []report.Mechanism{"process_down", "slow_queries", "network_delay", "memory_leak"},
+		Explains: []report.Mechanism{"process_down", "network_delay", "memory_leak"},
 		State:    "has reached its limit on connections",
 		Mitigate: "Find the client that holds the most connections to {name}, and close its idle ones. Raise the limit only if memory allows.",
 		Confirm: map[string]string{

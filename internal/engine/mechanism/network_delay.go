@@ -1,7 +1,6 @@
 package mechanism
 
 import (
-	"math"
 	"slices"
 
 	"korvus/internal/engine/deviation"
@@ -18,20 +17,34 @@ func init() {
 			Anywhere: "mtr --report --report-cycles 10 {name}",
 		},
 		signs: []sign{
-			farAway,
+			farAway.unless(sign{look: sometimesQuick}),
 			{look: slowOnlyForCallers},
 			moved(likely, func(d *deviation.Deviation) bool { return d.Trouble == deviation.Network && d.Harm }),
 		},
 	})
 }
 
-// farAway holds for most scrapes. One that times out now and then says nothing of the way there.
-var farAway = measured(signals.RoundTrip, likely, func(r *deviation.Reading) Verdict {
-	if math.IsNaN(r.Before) {
-		return NoData
+var (
+	slowScrape = rose(signals.RoundTrip, 4, 0.1, likely)
+	// A process that is short of CPU answers late too, and so do many at once when Prometheus itself is.
+	farAway = slowScrape.unless(muchMoreCPU).unless(busyHost.on(hosts)).unless(sign{look: manySlowScrapes})
+)
+
+// sometimesQuick fires when the slow scrapes are the exception, which a longer way would not allow.
+func sometimesQuick(s *subject) Result {
+	return measured(signals.RoundTrip, possible, func(r *deviation.Reading) Verdict { return holds(r.Last < r.Held/4 && r.Median < r.Held/4, false) }).look(s)
+}
+
+func manySlowScrapes(s *subject) Result {
+	const many = 3
+	slow := 0
+	for _, other := range s.all(s.graph.Entities) {
+		if slowScrape.look(other).Verdict == Fired {
+			slow++
+		}
 	}
-	return holds(r.Held >= 4*r.BeforeHigh && r.Held-r.BeforeHigh >= 0.1, false)
-})
+	return Result{Verdict: holds(slow >= many, false)}
+}
 
 // slowOnlyForCallers fires when a caller's metrics show far more added time than the subject's own do.
 func slowOnlyForCallers(s *subject) Result {

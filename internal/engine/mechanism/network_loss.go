@@ -18,11 +18,15 @@ func init() {
 		},
 		signs: []sign{
 			lossy.where(isProcess),
-			together(sure, farAway, lossy.on(hosts)).where(isProcess),
-			together(likely, reported(possible, "deadline exceeded", "timeout", "timed out"), lossy.on(hosts)).unless(reported(possible, "timeout", "deadline").on(callees)),
+			together(likely, farAway, lossyHost).where(isProcess),
+			together(likely, reported(possible, "deadline exceeded", "timeout", "timed out"), lossyHost).unless(reported(possible, "timeout", "deadline").on(callees)),
 			together(possible, lossy).where(isNode),
 		},
 	})
 }
 
-var lossy = rose(signals.LostPackets, 5, 2, likely)
+var (
+	lossy = rose(signals.LostPackets, 5, 2, likely)
+	// A host sends packets again whenever something on it is overrun.
+	lossyHost = lossy.unless(anyOf(surge, muchMoreCPU).on(tenants)).on(hosts)
+)

@@ -10,7 +10,7 @@ import (
 func init() {
 	register(Check{
 		Name: "overload", Trouble: deviation.Traffic,
-		Explains: []report.Mechanism{"cpu_saturation", "cpu_throttling", "pool_exhausted", "memory_leak", "network_delay", "slow_queries"},
+		Explains: []report.Mechanism{"cpu_saturation", "cpu_throttling", "pool_exhausted", "memory_leak", "network_delay", "network_loss", "slow_queries"},
 		State:    "gets more requests than it can serve",
 		Mitigate: "Add instances of {name}, or shed the new load at the edge. Look for callers that retry.",
 		Confirm: map[string]string{

@@ -31,7 +31,7 @@ func init() {
 	})
 }
 
-var unapplied = climbs(signals.ReplicaBacklog, 10, 16<<10, likely)
+var unapplied = climbs(signals.ReplicaBacklog, 10, 4<<10, likely)
 
 // replicas returns the databases like a primary that report no replicas of their own.
 func replicas(primary *subject) []*subject {

@@ -10,7 +10,7 @@ import (
 func init() {
 	register(Check{
 		Name: "slow_queries", Trouble: deviation.Latency,
-		Explains: []report.Mechanism{"cpu_saturation", "connection_limit", "network_delay", "memory_leak"},
+		Explains: []report.Mechanism{"cpu_saturation", "connection_limit", "network_delay", "network_loss", "memory_leak"},
 		State:    "has slow queries",
 		Mitigate: "Find the query that takes most time on {name}, and undo what changed its plan: an index, a trigger, a migration.",
 		Confirm: map[string]string{

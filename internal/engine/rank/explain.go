@@ -158,6 +158,9 @@ func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 		case below.IsNode() && slices.Contains(in.graph.Hosts(e), below) && other.Check.Trouble == deviation.Down:
 		case e.IsNode() && cause.Check.Trouble == deviation.Down:
 			share = 0
+		case other.Check == cause.Check && below.IsNode():
+			// The host shows the same, and the tenant says where.
+			share = 0
 		case other.Check == cause.Check && cause.Observations[0].Message != nil:
 			// It only passes its dependency's error on.
 			share = min(1, 2*share)

@@ -110,7 +110,7 @@ func (in *inquiry) storeThatMoved(c *Candidate) float64 {
 	}
 	// Without an exporter, only its host's view of it can move, and that follows its load.
 	moved := in.certainty(c.Entity) * in.certainty(c.Entity)
-	if c.Entity.Component != "" {
+	if cause := c.Diagnosis.Cause; c.Entity.Component != "" && (cause == nil || cause.Check.Trouble != deviation.Network) {
 		moved = min(1, 1.5*in.certainty(c.Entity)+combined(c.Evidence)/4)
 	}
 	return moved * (1 - in.mechanismExplained(c.Entity))

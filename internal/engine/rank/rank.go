@@ -176,6 +176,17 @@ func (in *inquiry) ownShare(e *topology.Entity, d *deviation.Deviation) float64 
 	return atCallee * (1 - in.selfInflicted(d.Caller, e))
 }
 
+// shows reports whether a candidate's mechanism is sure enough to be named. One that
+// is only possible is, if it is about the very resource that has moved most.
+func (in *inquiry) shows(c *Candidate) bool {
+	cause, certainty := c.Diagnosis.Cause, in.certainty(c.Entity)
+	if certainty < 0.2 || in.mechanismExplained(c.Entity) >= 0.5 {
+		return false
+	}
+	i := slices.IndexFunc(c.Evidence, func(e *Evidence) bool { return e.Trouble.Exhausts() })
+	return cause.Certainty >= 0.35 || cause.Check.Trouble == deviation.Changed || i >= 0 && c.Evidence[i].Trouble == cause.Check.Trouble
+}
+
 func (in *inquiry) candidates() []*Candidate {
 	var all []*Candidate
 	for _, e := range in.suspects {
@@ -187,7 +198,7 @@ func (in *inquiry) candidates() []*Candidate {
 			c.Pod = pod.Shift.Track.Instance
 			c.Evidence = append([]*Evidence{pod}, slices.DeleteFunc(c.Evidence, func(other *Evidence) bool { return other.kind() == pod.kind() })...)
 		}
-		if in.certainty(e) > 0.2 && in.mechanismExplained(e) < 0.5 {
+		if in.shows(c) {
 			c.Mechanism = c.Diagnosis.Cause
 		}
 		if confined := in.confinedTo(e); len(confined) > 1 {

@@ -132,7 +132,7 @@ var quantities = map[Quantity]struct {
 	LockWaiters:        {RoleSaturation, UnitNone, 0.5, "%s queries wait for a lock"},
 	LockWaits:          {RoleSaturation, UnitPerSecond, 0.1, "queries meet a lock at %s"},
 	ReplicationLag:     {RoleStatus, UnitSeconds, 1, "it is %s behind its primary"},
-	ReplicaBacklog:     {RoleStatus, UnitBytes, 16 << 10, "a replica has %s of its log yet to apply"},
+	ReplicaBacklog:     {RoleStatus, UnitBytes, 1 << 10, "a replica has %s of its log yet to apply"},
 	Replicating:        {RoleStatus, UnitRatio, 0, "%s of its replication runs"},
 	CacheMemory:        {RoleStatus, UnitBytes, 0, "it holds %s"},
 	Evictions:          {RoleStatus, UnitPerSecond, 0.05, "keys are evicted at %s"},
