@@ -108,7 +108,15 @@ type Report struct {
 	AuditSummary  *AuditSummary `protobuf:"bytes,12,opt,name=audit_summary,json=auditSummary,proto3" json:"audit_summary,omitempty"`
 	ServiceMap    *ServiceMap   `protobuf:"bytes,13,opt,name=service_map,json=serviceMap,proto3" json:"service_map,omitempty"`
 	// The deploys and restarts nearest the onset, oldest first.
-	Changes       []*Change `protobuf:"bytes,14,rep,name=changes,proto3" json:"changes,omitempty"`
+	Changes []*Change `protobuf:"bytes,14,rep,name=changes,proto3" json:"changes,omitempty"`
+	// The checks that passed near the symptom.
+	RuledOut []*RuledOut `protobuf:"bytes,15,rep,name=ruled_out,json=ruledOut,proto3" json:"ruled_out,omitempty"`
+	// What could not be seen, and what would show it.
+	BlindSpots []string `protobuf:"bytes,16,rep,name=blind_spots,json=blindSpots,proto3" json:"blind_spots,omitempty"`
+	// Trouble in the window that was over before this began.
+	EarlierEpisodes []*Episode `protobuf:"bytes,17,rep,name=earlier_episodes,json=earlierEpisodes,proto3" json:"earlier_episodes,omitempty"`
+	// Only `korvus investigate --explain` sets it.
+	Explanation   *Explanation `protobuf:"bytes,18,opt,name=explanation,proto3" json:"explanation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,6 +249,376 @@ func (x *Report) GetChanges() []*Change {
 	return nil
 }
 
+func (x *Report) GetRuledOut() []*RuledOut {
+	if x != nil {
+		return x.RuledOut
+	}
+	return nil
+}
+
+func (x *Report) GetBlindSpots() []string {
+	if x != nil {
+		return x.BlindSpots
+	}
+	return nil
+}
+
+func (x *Report) GetEarlierEpisodes() []*Episode {
+	if x != nil {
+		return x.EarlierEpisodes
+	}
+	return nil
+}
+
+func (x *Report) GetExplanation() *Explanation {
+	if x != nil {
+		return x.Explanation
+	}
+	return nil
+}
+
+// A mechanism whose check passed.
+type RuledOut struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Service   string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
+	Mechanism string                 `protobuf:"bytes,2,opt,name=mechanism,proto3" json:"mechanism,omitempty"`
+	// Lines of evidence, as in a Claim.
+	Cites         []string `protobuf:"bytes,3,rep,name=cites,proto3" json:"cites,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RuledOut) Reset() {
+	*x = RuledOut{}
+	mi := &file_korvus_v1_report_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RuledOut) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RuledOut) ProtoMessage() {}
+
+func (x *RuledOut) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RuledOut.ProtoReflect.Descriptor instead.
+func (*RuledOut) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *RuledOut) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *RuledOut) GetMechanism() string {
+	if x != nil {
+		return x.Mechanism
+	}
+	return ""
+}
+
+func (x *RuledOut) GetCites() []string {
+	if x != nil {
+		return x.Cites
+	}
+	return nil
+}
+
+// A time in which a service suffered.
+type Episode struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Start   *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	End     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=end,proto3" json:"end,omitempty"`
+	Service string                 `protobuf:"bytes,3,opt,name=service,proto3" json:"service,omitempty"`
+	// The kind of trouble in a word, such as "latency".
+	Trouble       string `protobuf:"bytes,4,opt,name=trouble,proto3" json:"trouble,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Episode) Reset() {
+	*x = Episode{}
+	mi := &file_korvus_v1_report_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Episode) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Episode) ProtoMessage() {}
+
+func (x *Episode) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Episode.ProtoReflect.Descriptor instead.
+func (*Episode) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Episode) GetStart() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Episode) GetEnd() *timestamppb.Timestamp {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *Episode) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *Episode) GetTrouble() string {
+	if x != nil {
+		return x.Trouble
+	}
+	return ""
+}
+
+// How the sweep came to its probabilities.
+type Explanation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The probability that anything is wrong, which rests on the signs.
+	AnythingWrong float64         `protobuf:"fixed64,1,opt,name=anything_wrong,json=anythingWrong,proto3" json:"anything_wrong,omitempty"`
+	Signs         []*Contribution `protobuf:"bytes,2,rep,name=signs,proto3" json:"signs,omitempty"`
+	// The probability of a cause that is no candidate.
+	UnseenCause float64 `protobuf:"fixed64,3,opt,name=unseen_cause,json=unseenCause,proto3" json:"unseen_cause,omitempty"`
+	// The most likely first.
+	Candidates    []*Candidate `protobuf:"bytes,4,rep,name=candidates,proto3" json:"candidates,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Explanation) Reset() {
+	*x = Explanation{}
+	mi := &file_korvus_v1_report_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Explanation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Explanation) ProtoMessage() {}
+
+func (x *Explanation) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Explanation.ProtoReflect.Descriptor instead.
+func (*Explanation) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Explanation) GetAnythingWrong() float64 {
+	if x != nil {
+		return x.AnythingWrong
+	}
+	return 0
+}
+
+func (x *Explanation) GetSigns() []*Contribution {
+	if x != nil {
+		return x.Signs
+	}
+	return nil
+}
+
+func (x *Explanation) GetUnseenCause() float64 {
+	if x != nil {
+		return x.UnseenCause
+	}
+	return 0
+}
+
+func (x *Explanation) GetCandidates() []*Candidate {
+	if x != nil {
+		return x.Candidates
+	}
+	return nil
+}
+
+type Candidate struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Service     string                 `protobuf:"bytes,1,opt,name=service,proto3" json:"service,omitempty"`
+	Namespace   string                 `protobuf:"bytes,2,opt,name=namespace,proto3" json:"namespace,omitempty"`
+	Probability float64                `protobuf:"fixed64,3,opt,name=probability,proto3" json:"probability,omitempty"`
+	// The sum of the contributions.
+	Score         float64         `protobuf:"fixed64,4,opt,name=score,proto3" json:"score,omitempty"`
+	Contributions []*Contribution `protobuf:"bytes,5,rep,name=contributions,proto3" json:"contributions,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Candidate) Reset() {
+	*x = Candidate{}
+	mi := &file_korvus_v1_report_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Candidate) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Candidate) ProtoMessage() {}
+
+func (x *Candidate) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Candidate.ProtoReflect.Descriptor instead.
+func (*Candidate) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Candidate) GetService() string {
+	if x != nil {
+		return x.Service
+	}
+	return ""
+}
+
+func (x *Candidate) GetNamespace() string {
+	if x != nil {
+		return x.Namespace
+	}
+	return ""
+}
+
+func (x *Candidate) GetProbability() float64 {
+	if x != nil {
+		return x.Probability
+	}
+	return 0
+}
+
+func (x *Candidate) GetScore() float64 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+func (x *Candidate) GetContributions() []*Contribution {
+	if x != nil {
+		return x.Contributions
+	}
+	return nil
+}
+
+// Adds value times weight to a score.
+type Contribution struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         float64                `protobuf:"fixed64,2,opt,name=value,proto3" json:"value,omitempty"`
+	Weight        float64                `protobuf:"fixed64,3,opt,name=weight,proto3" json:"weight,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Contribution) Reset() {
+	*x = Contribution{}
+	mi := &file_korvus_v1_report_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Contribution) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Contribution) ProtoMessage() {}
+
+func (x *Contribution) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Contribution.ProtoReflect.Descriptor instead.
+func (*Contribution) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *Contribution) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Contribution) GetValue() float64 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
+}
+
+func (x *Contribution) GetWeight() float64 {
+	if x != nil {
+		return x.Weight
+	}
+	return 0
+}
+
 // The part of the call graph around the suspects.
 type ServiceMap struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -252,7 +630,7 @@ type ServiceMap struct {
 
 func (x *ServiceMap) Reset() {
 	*x = ServiceMap{}
-	mi := &file_korvus_v1_report_proto_msgTypes[1]
+	mi := &file_korvus_v1_report_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -264,7 +642,7 @@ func (x *ServiceMap) String() string {
 func (*ServiceMap) ProtoMessage() {}
 
 func (x *ServiceMap) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[1]
+	mi := &file_korvus_v1_report_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -277,7 +655,7 @@ func (x *ServiceMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ServiceMap.ProtoReflect.Descriptor instead.
 func (*ServiceMap) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{1}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ServiceMap) GetServices() []*MappedService {
@@ -305,7 +683,7 @@ type MappedService struct {
 
 func (x *MappedService) Reset() {
 	*x = MappedService{}
-	mi := &file_korvus_v1_report_proto_msgTypes[2]
+	mi := &file_korvus_v1_report_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -317,7 +695,7 @@ func (x *MappedService) String() string {
 func (*MappedService) ProtoMessage() {}
 
 func (x *MappedService) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[2]
+	mi := &file_korvus_v1_report_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -330,7 +708,7 @@ func (x *MappedService) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MappedService.ProtoReflect.Descriptor instead.
 func (*MappedService) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{2}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *MappedService) GetName() string {
@@ -348,16 +726,18 @@ func (x *MappedService) GetHarm() string {
 }
 
 type Call struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Caller        string                 `protobuf:"bytes,1,opt,name=caller,proto3" json:"caller,omitempty"`
-	Callee        string                 `protobuf:"bytes,2,opt,name=callee,proto3" json:"callee,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Caller string                 `protobuf:"bytes,1,opt,name=caller,proto3" json:"caller,omitempty"`
+	Callee string                 `protobuf:"bytes,2,opt,name=callee,proto3" json:"callee,omitempty"`
+	// Only an error message shows the call.
+	Inferred      bool `protobuf:"varint,3,opt,name=inferred,proto3" json:"inferred,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_korvus_v1_report_proto_msgTypes[3]
+	mi := &file_korvus_v1_report_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -369,7 +749,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[3]
+	mi := &file_korvus_v1_report_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -382,7 +762,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{3}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Call) GetCaller() string {
@@ -399,6 +779,13 @@ func (x *Call) GetCallee() string {
 	return ""
 }
 
+func (x *Call) GetInferred() bool {
+	if x != nil {
+		return x.Inferred
+	}
+	return false
+}
+
 type Change struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
@@ -410,7 +797,7 @@ type Change struct {
 
 func (x *Change) Reset() {
 	*x = Change{}
-	mi := &file_korvus_v1_report_proto_msgTypes[4]
+	mi := &file_korvus_v1_report_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -422,7 +809,7 @@ func (x *Change) String() string {
 func (*Change) ProtoMessage() {}
 
 func (x *Change) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[4]
+	mi := &file_korvus_v1_report_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -435,7 +822,7 @@ func (x *Change) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Change.ProtoReflect.Descriptor instead.
 func (*Change) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{4}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Change) GetTime() *timestamppb.Timestamp {
@@ -476,14 +863,20 @@ type Hypothesis struct {
 	Path   []string `protobuf:"bytes,9,rep,name=path,proto3" json:"path,omitempty"`
 	Claims []*Claim `protobuf:"bytes,10,rep,name=claims,proto3" json:"claims,omitempty"`
 	// How the suspect failed, such as "disk_full". Empty when unknown.
-	Mechanism     string `protobuf:"bytes,11,opt,name=mechanism,proto3" json:"mechanism,omitempty"`
+	Mechanism string `protobuf:"bytes,11,opt,name=mechanism,proto3" json:"mechanism,omitempty"`
+	// The suspect's software, such as "postgresql". Empty when unknown.
+	Component string `protobuf:"bytes,12,opt,name=component,proto3" json:"component,omitempty"`
+	// The sweep's, from 0 to 1. A model's hypothesis has none, which reads as 0.
+	Probability float64 `protobuf:"fixed64,13,opt,name=probability,proto3" json:"probability,omitempty"`
+	// The change behind it, if one is known.
+	Trigger       *Trigger `protobuf:"bytes,14,opt,name=trigger,proto3" json:"trigger,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Hypothesis) Reset() {
 	*x = Hypothesis{}
-	mi := &file_korvus_v1_report_proto_msgTypes[5]
+	mi := &file_korvus_v1_report_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -495,7 +888,7 @@ func (x *Hypothesis) String() string {
 func (*Hypothesis) ProtoMessage() {}
 
 func (x *Hypothesis) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[5]
+	mi := &file_korvus_v1_report_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -508,7 +901,7 @@ func (x *Hypothesis) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hypothesis.ProtoReflect.Descriptor instead.
 func (*Hypothesis) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{5}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Hypothesis) GetService() string {
@@ -588,6 +981,113 @@ func (x *Hypothesis) GetMechanism() string {
 	return ""
 }
 
+func (x *Hypothesis) GetComponent() string {
+	if x != nil {
+		return x.Component
+	}
+	return ""
+}
+
+func (x *Hypothesis) GetProbability() float64 {
+	if x != nil {
+		return x.Probability
+	}
+	return 0
+}
+
+func (x *Hypothesis) GetTrigger() *Trigger {
+	if x != nil {
+		return x.Trigger
+	}
+	return nil
+}
+
+// A release or a change of config that came just before the trouble.
+type Trigger struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	Time            *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=time,proto3" json:"time,omitempty"`
+	Summary         string                 `protobuf:"bytes,2,opt,name=summary,proto3" json:"summary,omitempty"`
+	Version         string                 `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
+	PreviousVersion string                 `protobuf:"bytes,4,opt,name=previous_version,json=previousVersion,proto3" json:"previous_version,omitempty"`
+	Commit          string                 `protobuf:"bytes,5,opt,name=commit,proto3" json:"commit,omitempty"`
+	// As its source gave it. Check the scheme before making it a link.
+	Url           string `protobuf:"bytes,6,opt,name=url,proto3" json:"url,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Trigger) Reset() {
+	*x = Trigger{}
+	mi := &file_korvus_v1_report_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Trigger) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Trigger) ProtoMessage() {}
+
+func (x *Trigger) ProtoReflect() protoreflect.Message {
+	mi := &file_korvus_v1_report_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Trigger.ProtoReflect.Descriptor instead.
+func (*Trigger) Descriptor() ([]byte, []int) {
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *Trigger) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *Trigger) GetSummary() string {
+	if x != nil {
+		return x.Summary
+	}
+	return ""
+}
+
+func (x *Trigger) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *Trigger) GetPreviousVersion() string {
+	if x != nil {
+		return x.PreviousVersion
+	}
+	return ""
+}
+
+func (x *Trigger) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *Trigger) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
 type Claim struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
@@ -602,7 +1102,7 @@ type Claim struct {
 
 func (x *Claim) Reset() {
 	*x = Claim{}
-	mi := &file_korvus_v1_report_proto_msgTypes[6]
+	mi := &file_korvus_v1_report_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -614,7 +1114,7 @@ func (x *Claim) String() string {
 func (*Claim) ProtoMessage() {}
 
 func (x *Claim) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[6]
+	mi := &file_korvus_v1_report_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -627,7 +1127,7 @@ func (x *Claim) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Claim.ProtoReflect.Descriptor instead.
 func (*Claim) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{6}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Claim) GetText() string {
@@ -671,7 +1171,7 @@ type Precedent struct {
 
 func (x *Precedent) Reset() {
 	*x = Precedent{}
-	mi := &file_korvus_v1_report_proto_msgTypes[7]
+	mi := &file_korvus_v1_report_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -683,7 +1183,7 @@ func (x *Precedent) String() string {
 func (*Precedent) ProtoMessage() {}
 
 func (x *Precedent) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[7]
+	mi := &file_korvus_v1_report_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -696,7 +1196,7 @@ func (x *Precedent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Precedent.ProtoReflect.Descriptor instead.
 func (*Precedent) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{7}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Precedent) GetId() string {
@@ -738,7 +1238,7 @@ type Runbook struct {
 
 func (x *Runbook) Reset() {
 	*x = Runbook{}
-	mi := &file_korvus_v1_report_proto_msgTypes[8]
+	mi := &file_korvus_v1_report_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -750,7 +1250,7 @@ func (x *Runbook) String() string {
 func (*Runbook) ProtoMessage() {}
 
 func (x *Runbook) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[8]
+	mi := &file_korvus_v1_report_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -763,7 +1263,7 @@ func (x *Runbook) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Runbook.ProtoReflect.Descriptor instead.
 func (*Runbook) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{8}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Runbook) GetTitle() string {
@@ -810,7 +1310,7 @@ type AuditSummary struct {
 
 func (x *AuditSummary) Reset() {
 	*x = AuditSummary{}
-	mi := &file_korvus_v1_report_proto_msgTypes[9]
+	mi := &file_korvus_v1_report_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -822,7 +1322,7 @@ func (x *AuditSummary) String() string {
 func (*AuditSummary) ProtoMessage() {}
 
 func (x *AuditSummary) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[9]
+	mi := &file_korvus_v1_report_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -835,7 +1335,7 @@ func (x *AuditSummary) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AuditSummary.ProtoReflect.Descriptor instead.
 func (*AuditSummary) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{9}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *AuditSummary) GetAt() *timestamppb.Timestamp {
@@ -932,7 +1432,7 @@ type Window struct {
 
 func (x *Window) Reset() {
 	*x = Window{}
-	mi := &file_korvus_v1_report_proto_msgTypes[10]
+	mi := &file_korvus_v1_report_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -944,7 +1444,7 @@ func (x *Window) String() string {
 func (*Window) ProtoMessage() {}
 
 func (x *Window) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[10]
+	mi := &file_korvus_v1_report_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -957,7 +1457,7 @@ func (x *Window) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Window.ProtoReflect.Descriptor instead.
 func (*Window) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{10}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Window) GetStart() *timestamppb.Timestamp {
@@ -987,7 +1487,7 @@ type Swept struct {
 
 func (x *Swept) Reset() {
 	*x = Swept{}
-	mi := &file_korvus_v1_report_proto_msgTypes[11]
+	mi := &file_korvus_v1_report_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1499,7 @@ func (x *Swept) String() string {
 func (*Swept) ProtoMessage() {}
 
 func (x *Swept) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[11]
+	mi := &file_korvus_v1_report_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1512,7 @@ func (x *Swept) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Swept.ProtoReflect.Descriptor instead.
 func (*Swept) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{11}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Swept) GetServices() int32 {
@@ -1060,7 +1560,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_korvus_v1_report_proto_msgTypes[12]
+	mi := &file_korvus_v1_report_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1072,7 +1572,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[12]
+	mi := &file_korvus_v1_report_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1085,7 +1585,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{12}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Query) GetSource() string {
@@ -1119,7 +1619,7 @@ type ModelUse struct {
 
 func (x *ModelUse) Reset() {
 	*x = ModelUse{}
-	mi := &file_korvus_v1_report_proto_msgTypes[13]
+	mi := &file_korvus_v1_report_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1131,7 +1631,7 @@ func (x *ModelUse) String() string {
 func (*ModelUse) ProtoMessage() {}
 
 func (x *ModelUse) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[13]
+	mi := &file_korvus_v1_report_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1144,7 +1644,7 @@ func (x *ModelUse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ModelUse.ProtoReflect.Descriptor instead.
 func (*ModelUse) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{13}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ModelUse) GetProvider() string {
@@ -1217,7 +1717,7 @@ type ReportRevision struct {
 
 func (x *ReportRevision) Reset() {
 	*x = ReportRevision{}
-	mi := &file_korvus_v1_report_proto_msgTypes[14]
+	mi := &file_korvus_v1_report_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1229,7 +1729,7 @@ func (x *ReportRevision) String() string {
 func (*ReportRevision) ProtoMessage() {}
 
 func (x *ReportRevision) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[14]
+	mi := &file_korvus_v1_report_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1242,7 +1742,7 @@ func (x *ReportRevision) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReportRevision.ProtoReflect.Descriptor instead.
 func (*ReportRevision) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{14}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ReportRevision) GetRevision() int32 {
@@ -1293,7 +1793,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_korvus_v1_report_proto_msgTypes[15]
+	mi := &file_korvus_v1_report_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1305,7 +1805,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[15]
+	mi := &file_korvus_v1_report_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1318,7 +1818,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{15}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Evidence) GetId() string {
@@ -1392,7 +1892,7 @@ type Chart struct {
 
 func (x *Chart) Reset() {
 	*x = Chart{}
-	mi := &file_korvus_v1_report_proto_msgTypes[16]
+	mi := &file_korvus_v1_report_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1404,7 +1904,7 @@ func (x *Chart) String() string {
 func (*Chart) ProtoMessage() {}
 
 func (x *Chart) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[16]
+	mi := &file_korvus_v1_report_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1417,7 +1917,7 @@ func (x *Chart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Chart.ProtoReflect.Descriptor instead.
 func (*Chart) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{16}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Chart) GetLabel() string {
@@ -1472,7 +1972,7 @@ type Point struct {
 
 func (x *Point) Reset() {
 	*x = Point{}
-	mi := &file_korvus_v1_report_proto_msgTypes[17]
+	mi := &file_korvus_v1_report_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1484,7 +1984,7 @@ func (x *Point) String() string {
 func (*Point) ProtoMessage() {}
 
 func (x *Point) ProtoReflect() protoreflect.Message {
-	mi := &file_korvus_v1_report_proto_msgTypes[17]
+	mi := &file_korvus_v1_report_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1497,7 +1997,7 @@ func (x *Point) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Point.ProtoReflect.Descriptor instead.
 func (*Point) Descriptor() ([]byte, []int) {
-	return file_korvus_v1_report_proto_rawDescGZIP(), []int{17}
+	return file_korvus_v1_report_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Point) GetTime() *timestamppb.Timestamp {
@@ -1518,7 +2018,7 @@ var File_korvus_v1_report_proto protoreflect.FileDescriptor
 
 const file_korvus_v1_report_proto_rawDesc = "" +
 	"\n" +
-	"\x16korvus/v1/report.proto\x12\tkorvus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\x84\x05\n" +
+	"\x16korvus/v1/report.proto\x12\tkorvus.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd0\x06\n" +
 	"\x06Report\x12%\n" +
 	"\x0eschema_version\x18\x01 \x01(\x05R\rschemaVersion\x12\x18\n" +
 	"\aoutcome\x18\x02 \x01(\tR\aoutcome\x12\x18\n" +
@@ -1540,21 +2040,53 @@ const file_korvus_v1_report_proto_rawDesc = "" +
 	"\raudit_summary\x18\f \x01(\v2\x17.korvus.v1.AuditSummaryR\fauditSummary\x126\n" +
 	"\vservice_map\x18\r \x01(\v2\x15.korvus.v1.ServiceMapR\n" +
 	"serviceMap\x12+\n" +
-	"\achanges\x18\x0e \x03(\v2\x11.korvus.v1.ChangeR\achanges\"i\n" +
+	"\achanges\x18\x0e \x03(\v2\x11.korvus.v1.ChangeR\achanges\x120\n" +
+	"\truled_out\x18\x0f \x03(\v2\x13.korvus.v1.RuledOutR\bruledOut\x12\x1f\n" +
+	"\vblind_spots\x18\x10 \x03(\tR\n" +
+	"blindSpots\x12=\n" +
+	"\x10earlier_episodes\x18\x11 \x03(\v2\x12.korvus.v1.EpisodeR\x0fearlierEpisodes\x128\n" +
+	"\vexplanation\x18\x12 \x01(\v2\x16.korvus.v1.ExplanationR\vexplanation\"X\n" +
+	"\bRuledOut\x12\x18\n" +
+	"\aservice\x18\x01 \x01(\tR\aservice\x12\x1c\n" +
+	"\tmechanism\x18\x02 \x01(\tR\tmechanism\x12\x14\n" +
+	"\x05cites\x18\x03 \x03(\tR\x05cites\"\x9d\x01\n" +
+	"\aEpisode\x120\n" +
+	"\x05start\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x05start\x12,\n" +
+	"\x03end\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x03end\x12\x18\n" +
+	"\aservice\x18\x03 \x01(\tR\aservice\x12\x18\n" +
+	"\atrouble\x18\x04 \x01(\tR\atrouble\"\xbc\x01\n" +
+	"\vExplanation\x12%\n" +
+	"\x0eanything_wrong\x18\x01 \x01(\x01R\ranythingWrong\x12-\n" +
+	"\x05signs\x18\x02 \x03(\v2\x17.korvus.v1.ContributionR\x05signs\x12!\n" +
+	"\funseen_cause\x18\x03 \x01(\x01R\vunseenCause\x124\n" +
+	"\n" +
+	"candidates\x18\x04 \x03(\v2\x14.korvus.v1.CandidateR\n" +
+	"candidates\"\xba\x01\n" +
+	"\tCandidate\x12\x18\n" +
+	"\aservice\x18\x01 \x01(\tR\aservice\x12\x1c\n" +
+	"\tnamespace\x18\x02 \x01(\tR\tnamespace\x12 \n" +
+	"\vprobability\x18\x03 \x01(\x01R\vprobability\x12\x14\n" +
+	"\x05score\x18\x04 \x01(\x01R\x05score\x12=\n" +
+	"\rcontributions\x18\x05 \x03(\v2\x17.korvus.v1.ContributionR\rcontributions\"P\n" +
+	"\fContribution\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value\x12\x16\n" +
+	"\x06weight\x18\x03 \x01(\x01R\x06weight\"i\n" +
 	"\n" +
 	"ServiceMap\x124\n" +
 	"\bservices\x18\x01 \x03(\v2\x18.korvus.v1.MappedServiceR\bservices\x12%\n" +
 	"\x05calls\x18\x02 \x03(\v2\x0f.korvus.v1.CallR\x05calls\"7\n" +
 	"\rMappedService\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
-	"\x04harm\x18\x02 \x01(\tR\x04harm\"6\n" +
+	"\x04harm\x18\x02 \x01(\tR\x04harm\"R\n" +
 	"\x04Call\x12\x16\n" +
 	"\x06caller\x18\x01 \x01(\tR\x06caller\x12\x16\n" +
-	"\x06callee\x18\x02 \x01(\tR\x06callee\"l\n" +
+	"\x06callee\x18\x02 \x01(\tR\x06callee\x12\x1a\n" +
+	"\binferred\x18\x03 \x01(\bR\binferred\"l\n" +
 	"\x06Change\x12.\n" +
 	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
 	"\aservice\x18\x02 \x01(\tR\aservice\x12\x18\n" +
-	"\asummary\x18\x03 \x01(\tR\asummary\"\xc2\x02\n" +
+	"\asummary\x18\x03 \x01(\tR\asummary\"\xb0\x03\n" +
 	"\n" +
 	"Hypothesis\x12\x18\n" +
 	"\aservice\x18\x01 \x01(\tR\aservice\x12\x12\n" +
@@ -1570,7 +2102,17 @@ const file_korvus_v1_report_proto_rawDesc = "" +
 	"\x04path\x18\t \x03(\tR\x04path\x12(\n" +
 	"\x06claims\x18\n" +
 	" \x03(\v2\x10.korvus.v1.ClaimR\x06claims\x12\x1c\n" +
-	"\tmechanism\x18\v \x01(\tR\tmechanism\"a\n" +
+	"\tmechanism\x18\v \x01(\tR\tmechanism\x12\x1c\n" +
+	"\tcomponent\x18\f \x01(\tR\tcomponent\x12 \n" +
+	"\vprobability\x18\r \x01(\x01R\vprobability\x12,\n" +
+	"\atrigger\x18\x0e \x01(\v2\x12.korvus.v1.TriggerR\atrigger\"\xc2\x01\n" +
+	"\aTrigger\x12.\n" +
+	"\x04time\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x18\n" +
+	"\asummary\x18\x02 \x01(\tR\asummary\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\tR\aversion\x12)\n" +
+	"\x10previous_version\x18\x04 \x01(\tR\x0fpreviousVersion\x12\x16\n" +
+	"\x06commit\x18\x05 \x01(\tR\x06commit\x12\x10\n" +
+	"\x03url\x18\x06 \x01(\tR\x03url\"a\n" +
 	"\x05Claim\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x14\n" +
 	"\x05cites\x18\x02 \x03(\tR\x05cites\x12\x16\n" +
@@ -1675,64 +2217,80 @@ func file_korvus_v1_report_proto_rawDescGZIP() []byte {
 }
 
 var file_korvus_v1_report_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_korvus_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_korvus_v1_report_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_korvus_v1_report_proto_goTypes = []any{
 	(Unit)(0),                     // 0: korvus.v1.Unit
 	(*Report)(nil),                // 1: korvus.v1.Report
-	(*ServiceMap)(nil),            // 2: korvus.v1.ServiceMap
-	(*MappedService)(nil),         // 3: korvus.v1.MappedService
-	(*Call)(nil),                  // 4: korvus.v1.Call
-	(*Change)(nil),                // 5: korvus.v1.Change
-	(*Hypothesis)(nil),            // 6: korvus.v1.Hypothesis
-	(*Claim)(nil),                 // 7: korvus.v1.Claim
-	(*Precedent)(nil),             // 8: korvus.v1.Precedent
-	(*Runbook)(nil),               // 9: korvus.v1.Runbook
-	(*AuditSummary)(nil),          // 10: korvus.v1.AuditSummary
-	(*Window)(nil),                // 11: korvus.v1.Window
-	(*Swept)(nil),                 // 12: korvus.v1.Swept
-	(*Query)(nil),                 // 13: korvus.v1.Query
-	(*ModelUse)(nil),              // 14: korvus.v1.ModelUse
-	(*ReportRevision)(nil),        // 15: korvus.v1.ReportRevision
-	(*Evidence)(nil),              // 16: korvus.v1.Evidence
-	(*Chart)(nil),                 // 17: korvus.v1.Chart
-	(*Point)(nil),                 // 18: korvus.v1.Point
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*RuledOut)(nil),              // 2: korvus.v1.RuledOut
+	(*Episode)(nil),               // 3: korvus.v1.Episode
+	(*Explanation)(nil),           // 4: korvus.v1.Explanation
+	(*Candidate)(nil),             // 5: korvus.v1.Candidate
+	(*Contribution)(nil),          // 6: korvus.v1.Contribution
+	(*ServiceMap)(nil),            // 7: korvus.v1.ServiceMap
+	(*MappedService)(nil),         // 8: korvus.v1.MappedService
+	(*Call)(nil),                  // 9: korvus.v1.Call
+	(*Change)(nil),                // 10: korvus.v1.Change
+	(*Hypothesis)(nil),            // 11: korvus.v1.Hypothesis
+	(*Trigger)(nil),               // 12: korvus.v1.Trigger
+	(*Claim)(nil),                 // 13: korvus.v1.Claim
+	(*Precedent)(nil),             // 14: korvus.v1.Precedent
+	(*Runbook)(nil),               // 15: korvus.v1.Runbook
+	(*AuditSummary)(nil),          // 16: korvus.v1.AuditSummary
+	(*Window)(nil),                // 17: korvus.v1.Window
+	(*Swept)(nil),                 // 18: korvus.v1.Swept
+	(*Query)(nil),                 // 19: korvus.v1.Query
+	(*ModelUse)(nil),              // 20: korvus.v1.ModelUse
+	(*ReportRevision)(nil),        // 21: korvus.v1.ReportRevision
+	(*Evidence)(nil),              // 22: korvus.v1.Evidence
+	(*Chart)(nil),                 // 23: korvus.v1.Chart
+	(*Point)(nil),                 // 24: korvus.v1.Point
+	(*timestamppb.Timestamp)(nil), // 25: google.protobuf.Timestamp
 }
 var file_korvus_v1_report_proto_depIdxs = []int32{
-	19, // 0: korvus.v1.Report.onset:type_name -> google.protobuf.Timestamp
-	7,  // 1: korvus.v1.Report.key_signals:type_name -> korvus.v1.Claim
-	7,  // 2: korvus.v1.Report.blast_radius:type_name -> korvus.v1.Claim
-	6,  // 3: korvus.v1.Report.hypotheses:type_name -> korvus.v1.Hypothesis
-	8,  // 4: korvus.v1.Report.seen_before:type_name -> korvus.v1.Precedent
-	9,  // 5: korvus.v1.Report.runbooks:type_name -> korvus.v1.Runbook
-	10, // 6: korvus.v1.Report.audit_summary:type_name -> korvus.v1.AuditSummary
-	2,  // 7: korvus.v1.Report.service_map:type_name -> korvus.v1.ServiceMap
-	5,  // 8: korvus.v1.Report.changes:type_name -> korvus.v1.Change
-	3,  // 9: korvus.v1.ServiceMap.services:type_name -> korvus.v1.MappedService
-	4,  // 10: korvus.v1.ServiceMap.calls:type_name -> korvus.v1.Call
-	19, // 11: korvus.v1.Change.time:type_name -> google.protobuf.Timestamp
-	7,  // 12: korvus.v1.Hypothesis.claims:type_name -> korvus.v1.Claim
-	19, // 13: korvus.v1.AuditSummary.at:type_name -> google.protobuf.Timestamp
-	11, // 14: korvus.v1.AuditSummary.baseline_window:type_name -> korvus.v1.Window
-	11, // 15: korvus.v1.AuditSummary.incident_window:type_name -> korvus.v1.Window
-	12, // 16: korvus.v1.AuditSummary.swept:type_name -> korvus.v1.Swept
-	13, // 17: korvus.v1.AuditSummary.queries:type_name -> korvus.v1.Query
-	14, // 18: korvus.v1.AuditSummary.model:type_name -> korvus.v1.ModelUse
-	19, // 19: korvus.v1.Window.start:type_name -> google.protobuf.Timestamp
-	19, // 20: korvus.v1.Window.end:type_name -> google.protobuf.Timestamp
-	19, // 21: korvus.v1.ReportRevision.created_at:type_name -> google.protobuf.Timestamp
-	1,  // 22: korvus.v1.ReportRevision.report:type_name -> korvus.v1.Report
-	11, // 23: korvus.v1.Evidence.window:type_name -> korvus.v1.Window
-	17, // 24: korvus.v1.Evidence.chart:type_name -> korvus.v1.Chart
-	0,  // 25: korvus.v1.Chart.unit:type_name -> korvus.v1.Unit
-	18, // 26: korvus.v1.Chart.points:type_name -> korvus.v1.Point
-	19, // 27: korvus.v1.Chart.onset:type_name -> google.protobuf.Timestamp
-	19, // 28: korvus.v1.Point.time:type_name -> google.protobuf.Timestamp
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	25, // 0: korvus.v1.Report.onset:type_name -> google.protobuf.Timestamp
+	13, // 1: korvus.v1.Report.key_signals:type_name -> korvus.v1.Claim
+	13, // 2: korvus.v1.Report.blast_radius:type_name -> korvus.v1.Claim
+	11, // 3: korvus.v1.Report.hypotheses:type_name -> korvus.v1.Hypothesis
+	14, // 4: korvus.v1.Report.seen_before:type_name -> korvus.v1.Precedent
+	15, // 5: korvus.v1.Report.runbooks:type_name -> korvus.v1.Runbook
+	16, // 6: korvus.v1.Report.audit_summary:type_name -> korvus.v1.AuditSummary
+	7,  // 7: korvus.v1.Report.service_map:type_name -> korvus.v1.ServiceMap
+	10, // 8: korvus.v1.Report.changes:type_name -> korvus.v1.Change
+	2,  // 9: korvus.v1.Report.ruled_out:type_name -> korvus.v1.RuledOut
+	3,  // 10: korvus.v1.Report.earlier_episodes:type_name -> korvus.v1.Episode
+	4,  // 11: korvus.v1.Report.explanation:type_name -> korvus.v1.Explanation
+	25, // 12: korvus.v1.Episode.start:type_name -> google.protobuf.Timestamp
+	25, // 13: korvus.v1.Episode.end:type_name -> google.protobuf.Timestamp
+	6,  // 14: korvus.v1.Explanation.signs:type_name -> korvus.v1.Contribution
+	5,  // 15: korvus.v1.Explanation.candidates:type_name -> korvus.v1.Candidate
+	6,  // 16: korvus.v1.Candidate.contributions:type_name -> korvus.v1.Contribution
+	8,  // 17: korvus.v1.ServiceMap.services:type_name -> korvus.v1.MappedService
+	9,  // 18: korvus.v1.ServiceMap.calls:type_name -> korvus.v1.Call
+	25, // 19: korvus.v1.Change.time:type_name -> google.protobuf.Timestamp
+	13, // 20: korvus.v1.Hypothesis.claims:type_name -> korvus.v1.Claim
+	12, // 21: korvus.v1.Hypothesis.trigger:type_name -> korvus.v1.Trigger
+	25, // 22: korvus.v1.Trigger.time:type_name -> google.protobuf.Timestamp
+	25, // 23: korvus.v1.AuditSummary.at:type_name -> google.protobuf.Timestamp
+	17, // 24: korvus.v1.AuditSummary.baseline_window:type_name -> korvus.v1.Window
+	17, // 25: korvus.v1.AuditSummary.incident_window:type_name -> korvus.v1.Window
+	18, // 26: korvus.v1.AuditSummary.swept:type_name -> korvus.v1.Swept
+	19, // 27: korvus.v1.AuditSummary.queries:type_name -> korvus.v1.Query
+	20, // 28: korvus.v1.AuditSummary.model:type_name -> korvus.v1.ModelUse
+	25, // 29: korvus.v1.Window.start:type_name -> google.protobuf.Timestamp
+	25, // 30: korvus.v1.Window.end:type_name -> google.protobuf.Timestamp
+	25, // 31: korvus.v1.ReportRevision.created_at:type_name -> google.protobuf.Timestamp
+	1,  // 32: korvus.v1.ReportRevision.report:type_name -> korvus.v1.Report
+	17, // 33: korvus.v1.Evidence.window:type_name -> korvus.v1.Window
+	23, // 34: korvus.v1.Evidence.chart:type_name -> korvus.v1.Chart
+	0,  // 35: korvus.v1.Chart.unit:type_name -> korvus.v1.Unit
+	24, // 36: korvus.v1.Chart.points:type_name -> korvus.v1.Point
+	25, // 37: korvus.v1.Chart.onset:type_name -> google.protobuf.Timestamp
+	25, // 38: korvus.v1.Point.time:type_name -> google.protobuf.Timestamp
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_korvus_v1_report_proto_init() }
@@ -1740,14 +2298,14 @@ func file_korvus_v1_report_proto_init() {
 	if File_korvus_v1_report_proto != nil {
 		return
 	}
-	file_korvus_v1_report_proto_msgTypes[13].OneofWrappers = []any{}
+	file_korvus_v1_report_proto_msgTypes[19].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_korvus_v1_report_proto_rawDesc), len(file_korvus_v1_report_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

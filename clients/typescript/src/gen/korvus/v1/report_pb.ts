@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file korvus/v1/report.proto.
  */
 export const file_korvus_v1_report: GenFile = /*@__PURE__*/
-  fileDesc("ChZrb3J2dXMvdjEvcmVwb3J0LnByb3RvEglrb3J2dXMudjEi5AMKBlJlcG9ydBIWCg5zY2hlbWFfdmVyc2lvbhgBIAEoBRIPCgdvdXRjb21lGAIgASgJEg8KB3N1bW1hcnkYAyABKAkSKQoFb25zZXQYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKC2tleV9zaWduYWxzGAUgAygLMhAua29ydnVzLnYxLkNsYWltEiYKDGJsYXN0X3JhZGl1cxgGIAMoCzIQLmtvcnZ1cy52MS5DbGFpbRIpCgpoeXBvdGhlc2VzGAcgAygLMhUua29ydnVzLnYxLkh5cG90aGVzaXMSEgoKbmV4dF9zdGVwcxgIIAMoCRIWCg5hbGVydF9ldmlkZW5jZRgJIAEoCRIpCgtzZWVuX2JlZm9yZRgKIAMoCzIULmtvcnZ1cy52MS5QcmVjZWRlbnQSJAoIcnVuYm9va3MYCyADKAsyEi5rb3J2dXMudjEuUnVuYm9vaxIuCg1hdWRpdF9zdW1tYXJ5GAwgASgLMhcua29ydnVzLnYxLkF1ZGl0U3VtbWFyeRIqCgtzZXJ2aWNlX21hcBgNIAEoCzIVLmtvcnZ1cy52MS5TZXJ2aWNlTWFwEiIKB2NoYW5nZXMYDiADKAsyES5rb3J2dXMudjEuQ2hhbmdlIlgKClNlcnZpY2VNYXASKgoIc2VydmljZXMYASADKAsyGC5rb3J2dXMudjEuTWFwcGVkU2VydmljZRIeCgVjYWxscxgCIAMoCzIPLmtvcnZ1cy52MS5DYWxsIisKDU1hcHBlZFNlcnZpY2USDAoEbmFtZRgBIAEoCRIMCgRoYXJtGAIgASgJIiYKBENhbGwSDgoGY2FsbGVyGAEgASgJEg4KBmNhbGxlZRgCIAEoCSJUCgZDaGFuZ2USKAoEdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHc2VydmljZRgCIAEoCRIPCgdzdW1tYXJ5GAMgASgJItwBCgpIeXBvdGhlc2lzEg8KB3NlcnZpY2UYASABKAkSDAoEa2luZBgCIAEoCRIQCghpbnN0YW5jZRgDIAEoCRIRCgluYW1lc3BhY2UYBCABKAkSDwoHY2x1c3RlchgFIAEoCRIPCgd0cm91YmxlGAYgASgJEhEKCXN0YXRlbWVudBgHIAEoCRISCgpjb25maWRlbmNlGAggASgJEgwKBHBhdGgYCSADKAkSIAoGY2xhaW1zGAogAygLMhAua29ydnVzLnYxLkNsYWltEhEKCW1lY2hhbmlzbRgLIAEoCSJECgVDbGFpbRIMCgR0ZXh0GAEgASgJEg0KBWNpdGVzGAIgAygJEg4KBnN0YXR1cxgDIAEoCRIOCgZyZWFzb24YBCABKAkiRgoJUHJlY2VkZW50EgoKAmlkGAEgASgJEg8KB3BhdHRlcm4YAiABKAkSDgoGaGVscGVkGAMgASgJEgwKBGhpdHMYBCABKAUiMwoHUnVuYm9vaxINCgV0aXRsZRgBIAEoCRIMCgRwYXRoGAIgASgJEgsKA3VybBgDIAEoCSLdAgoMQXVkaXRTdW1tYXJ5EiYKAmF0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIqCg9iYXNlbGluZV93aW5kb3cYAiABKAsyES5rb3J2dXMudjEuV2luZG93EioKD2luY2lkZW50X3dpbmRvdxgDIAEoCzIRLmtvcnZ1cy52MS5XaW5kb3cSHwoFc3dlcHQYBCABKAsyEC5rb3J2dXMudjEuU3dlcHQSIQoHcXVlcmllcxgFIAMoCzIQLmtvcnZ1cy52MS5RdWVyeRIQCghmYWlsdXJlcxgGIAMoCRIMCgRjdXRzGAcgAygJEiIKBW1vZGVsGAggASgLMhMua29ydnVzLnYxLk1vZGVsVXNlEhAKCHdhcm5pbmdzGAkgAygJEhIKCmVsYXBzZWRfbXMYCiABKAUSDQoFZW5kZWQYCyABKAkSEAoIc2VydmljZXMYDCADKAkiXAoGV2luZG93EikKBXN0YXJ0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBInCgNlbmQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIlwKBVN3ZXB0EhAKCHNlcnZpY2VzGAEgASgFEg4KBnNlcmllcxgCIAEoBRIRCglsb2dfbGluZXMYAyABKAUSDQoFc3BhbnMYBCABKAUSDwoHY2hhbmdlcxgFIAEoBSImCgVRdWVyeRIOCgZzb3VyY2UYASABKAkSDQoFcXVlcnkYAiABKAkirQEKCE1vZGVsVXNlEhAKCHByb3ZpZGVyGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFdHVybnMYAyABKAUSEgoKdG9vbF9jYWxscxgEIAEoBRIUCgxpbnB1dF90b2tlbnMYBSABKAUSFQoNY2FjaGVkX3Rva2VucxgGIAEoBRIVCg1vdXRwdXRfdG9rZW5zGAcgASgFEhEKBGNvc3QYCCABKAFIAIgBAUIHCgVfY29zdCKCAQoOUmVwb3J0UmV2aXNpb24SEAoIcmV2aXNpb24YASABKAUSCwoDc2VxGAIgASgFEi4KCmNyZWF0ZWRfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiEKBnJlcG9ydBgEIAEoCzIRLmtvcnZ1cy52MS5SZXBvcnQiqAEKCEV2aWRlbmNlEgoKAmlkGAEgASgJEg0KBXRpdGxlGAIgASgJEg4KBnNvdXJjZRgDIAEoCRINCgVxdWVyeRgEIAEoCRIhCgZ3aW5kb3cYBSABKAsyES5rb3J2dXMudjEuV2luZG93EhAKCHNlcnZpY2VzGAYgAygJEgwKBHRleHQYByABKAkSHwoFY2hhcnQYCCABKAsyEC5rb3J2dXMudjEuQ2hhcnQinQEKBUNoYXJ0Eg0KBWxhYmVsGAEgASgJEh0KBHVuaXQYAiABKA4yDy5rb3J2dXMudjEuVW5pdBIgCgZwb2ludHMYAyADKAsyEC5rb3J2dXMudjEuUG9pbnQSCwoDbG93GAQgASgBEgwKBGhpZ2gYBSABKAESKQoFb25zZXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkAKBVBvaW50EigKBHRpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXZhbHVlGAIgASgBKqcBCgRVbml0EhQKEFVOSVRfVU5TUEVDSUZJRUQQABIQCgxVTklUX1NFQ09ORFMQARIVChFVTklUX01JTExJU0VDT05EUxACEg4KClVOSVRfQllURVMQAxIZChVVTklUX0JZVEVTX1BFUl9TRUNPTkQQBBIOCgpVTklUX1JBVElPEAUSEAoMVU5JVF9QRVJDRU5UEAYSEwoPVU5JVF9QRVJfU0VDT05EEAdiBnByb3RvMw", [file_google_protobuf_timestamp]);
+  fileDesc("ChZrb3J2dXMvdjEvcmVwb3J0LnByb3RvEglrb3J2dXMudjEi/AQKBlJlcG9ydBIWCg5zY2hlbWFfdmVyc2lvbhgBIAEoBRIPCgdvdXRjb21lGAIgASgJEg8KB3N1bW1hcnkYAyABKAkSKQoFb25zZXQYBCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiUKC2tleV9zaWduYWxzGAUgAygLMhAua29ydnVzLnYxLkNsYWltEiYKDGJsYXN0X3JhZGl1cxgGIAMoCzIQLmtvcnZ1cy52MS5DbGFpbRIpCgpoeXBvdGhlc2VzGAcgAygLMhUua29ydnVzLnYxLkh5cG90aGVzaXMSEgoKbmV4dF9zdGVwcxgIIAMoCRIWCg5hbGVydF9ldmlkZW5jZRgJIAEoCRIpCgtzZWVuX2JlZm9yZRgKIAMoCzIULmtvcnZ1cy52MS5QcmVjZWRlbnQSJAoIcnVuYm9va3MYCyADKAsyEi5rb3J2dXMudjEuUnVuYm9vaxIuCg1hdWRpdF9zdW1tYXJ5GAwgASgLMhcua29ydnVzLnYxLkF1ZGl0U3VtbWFyeRIqCgtzZXJ2aWNlX21hcBgNIAEoCzIVLmtvcnZ1cy52MS5TZXJ2aWNlTWFwEiIKB2NoYW5nZXMYDiADKAsyES5rb3J2dXMudjEuQ2hhbmdlEiYKCXJ1bGVkX291dBgPIAMoCzITLmtvcnZ1cy52MS5SdWxlZE91dBITCgtibGluZF9zcG90cxgQIAMoCRIsChBlYXJsaWVyX2VwaXNvZGVzGBEgAygLMhIua29ydnVzLnYxLkVwaXNvZGUSKwoLZXhwbGFuYXRpb24YEiABKAsyFi5rb3J2dXMudjEuRXhwbGFuYXRpb24iPQoIUnVsZWRPdXQSDwoHc2VydmljZRgBIAEoCRIRCgltZWNoYW5pc20YAiABKAkSDQoFY2l0ZXMYAyADKAkifwoHRXBpc29kZRIpCgVzdGFydBgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASJwoDZW5kGAIgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdzZXJ2aWNlGAMgASgJEg8KB3Ryb3VibGUYBCABKAkijQEKC0V4cGxhbmF0aW9uEhYKDmFueXRoaW5nX3dyb25nGAEgASgBEiYKBXNpZ25zGAIgAygLMhcua29ydnVzLnYxLkNvbnRyaWJ1dGlvbhIUCgx1bnNlZW5fY2F1c2UYAyABKAESKAoKY2FuZGlkYXRlcxgEIAMoCzIULmtvcnZ1cy52MS5DYW5kaWRhdGUigwEKCUNhbmRpZGF0ZRIPCgdzZXJ2aWNlGAEgASgJEhEKCW5hbWVzcGFjZRgCIAEoCRITCgtwcm9iYWJpbGl0eRgDIAEoARINCgVzY29yZRgEIAEoARIuCg1jb250cmlidXRpb25zGAUgAygLMhcua29ydnVzLnYxLkNvbnRyaWJ1dGlvbiI7CgxDb250cmlidXRpb24SDAoEbmFtZRgBIAEoCRINCgV2YWx1ZRgCIAEoARIOCgZ3ZWlnaHQYAyABKAEiWAoKU2VydmljZU1hcBIqCghzZXJ2aWNlcxgBIAMoCzIYLmtvcnZ1cy52MS5NYXBwZWRTZXJ2aWNlEh4KBWNhbGxzGAIgAygLMg8ua29ydnVzLnYxLkNhbGwiKwoNTWFwcGVkU2VydmljZRIMCgRuYW1lGAEgASgJEgwKBGhhcm0YAiABKAkiOAoEQ2FsbBIOCgZjYWxsZXIYASABKAkSDgoGY2FsbGVlGAIgASgJEhAKCGluZmVycmVkGAMgASgIIlQKBkNoYW5nZRIoCgR0aW1lGAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIPCgdzZXJ2aWNlGAIgASgJEg8KB3N1bW1hcnkYAyABKAkiqQIKCkh5cG90aGVzaXMSDwoHc2VydmljZRgBIAEoCRIMCgRraW5kGAIgASgJEhAKCGluc3RhbmNlGAMgASgJEhEKCW5hbWVzcGFjZRgEIAEoCRIPCgdjbHVzdGVyGAUgASgJEg8KB3Ryb3VibGUYBiABKAkSEQoJc3RhdGVtZW50GAcgASgJEhIKCmNvbmZpZGVuY2UYCCABKAkSDAoEcGF0aBgJIAMoCRIgCgZjbGFpbXMYCiADKAsyEC5rb3J2dXMudjEuQ2xhaW0SEQoJbWVjaGFuaXNtGAsgASgJEhEKCWNvbXBvbmVudBgMIAEoCRITCgtwcm9iYWJpbGl0eRgNIAEoARIjCgd0cmlnZ2VyGA4gASgLMhIua29ydnVzLnYxLlRyaWdnZXIijAEKB1RyaWdnZXISKAoEdGltZRgBIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDwoHc3VtbWFyeRgCIAEoCRIPCgd2ZXJzaW9uGAMgASgJEhgKEHByZXZpb3VzX3ZlcnNpb24YBCABKAkSDgoGY29tbWl0GAUgASgJEgsKA3VybBgGIAEoCSJECgVDbGFpbRIMCgR0ZXh0GAEgASgJEg0KBWNpdGVzGAIgAygJEg4KBnN0YXR1cxgDIAEoCRIOCgZyZWFzb24YBCABKAkiRgoJUHJlY2VkZW50EgoKAmlkGAEgASgJEg8KB3BhdHRlcm4YAiABKAkSDgoGaGVscGVkGAMgASgJEgwKBGhpdHMYBCABKAUiMwoHUnVuYm9vaxINCgV0aXRsZRgBIAEoCRIMCgRwYXRoGAIgASgJEgsKA3VybBgDIAEoCSLdAgoMQXVkaXRTdW1tYXJ5EiYKAmF0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBIqCg9iYXNlbGluZV93aW5kb3cYAiABKAsyES5rb3J2dXMudjEuV2luZG93EioKD2luY2lkZW50X3dpbmRvdxgDIAEoCzIRLmtvcnZ1cy52MS5XaW5kb3cSHwoFc3dlcHQYBCABKAsyEC5rb3J2dXMudjEuU3dlcHQSIQoHcXVlcmllcxgFIAMoCzIQLmtvcnZ1cy52MS5RdWVyeRIQCghmYWlsdXJlcxgGIAMoCRIMCgRjdXRzGAcgAygJEiIKBW1vZGVsGAggASgLMhMua29ydnVzLnYxLk1vZGVsVXNlEhAKCHdhcm5pbmdzGAkgAygJEhIKCmVsYXBzZWRfbXMYCiABKAUSDQoFZW5kZWQYCyABKAkSEAoIc2VydmljZXMYDCADKAkiXAoGV2luZG93EikKBXN0YXJ0GAEgASgLMhouZ29vZ2xlLnByb3RvYnVmLlRpbWVzdGFtcBInCgNlbmQYAiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIlwKBVN3ZXB0EhAKCHNlcnZpY2VzGAEgASgFEg4KBnNlcmllcxgCIAEoBRIRCglsb2dfbGluZXMYAyABKAUSDQoFc3BhbnMYBCABKAUSDwoHY2hhbmdlcxgFIAEoBSImCgVRdWVyeRIOCgZzb3VyY2UYASABKAkSDQoFcXVlcnkYAiABKAkirQEKCE1vZGVsVXNlEhAKCHByb3ZpZGVyGAEgASgJEgwKBG5hbWUYAiABKAkSDQoFdHVybnMYAyABKAUSEgoKdG9vbF9jYWxscxgEIAEoBRIUCgxpbnB1dF90b2tlbnMYBSABKAUSFQoNY2FjaGVkX3Rva2VucxgGIAEoBRIVCg1vdXRwdXRfdG9rZW5zGAcgASgFEhEKBGNvc3QYCCABKAFIAIgBAUIHCgVfY29zdCKCAQoOUmVwb3J0UmV2aXNpb24SEAoIcmV2aXNpb24YASABKAUSCwoDc2VxGAIgASgFEi4KCmNyZWF0ZWRfYXQYAyABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEiEKBnJlcG9ydBgEIAEoCzIRLmtvcnZ1cy52MS5SZXBvcnQiqAEKCEV2aWRlbmNlEgoKAmlkGAEgASgJEg0KBXRpdGxlGAIgASgJEg4KBnNvdXJjZRgDIAEoCRINCgVxdWVyeRgEIAEoCRIhCgZ3aW5kb3cYBSABKAsyES5rb3J2dXMudjEuV2luZG93EhAKCHNlcnZpY2VzGAYgAygJEgwKBHRleHQYByABKAkSHwoFY2hhcnQYCCABKAsyEC5rb3J2dXMudjEuQ2hhcnQinQEKBUNoYXJ0Eg0KBWxhYmVsGAEgASgJEh0KBHVuaXQYAiABKA4yDy5rb3J2dXMudjEuVW5pdBIgCgZwb2ludHMYAyADKAsyEC5rb3J2dXMudjEuUG9pbnQSCwoDbG93GAQgASgBEgwKBGhpZ2gYBSABKAESKQoFb25zZXQYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIkAKBVBvaW50EigKBHRpbWUYASABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg0KBXZhbHVlGAIgASgBKqcBCgRVbml0EhQKEFVOSVRfVU5TUEVDSUZJRUQQABIQCgxVTklUX1NFQ09ORFMQARIVChFVTklUX01JTExJU0VDT05EUxACEg4KClVOSVRfQllURVMQAxIZChVVTklUX0JZVEVTX1BFUl9TRUNPTkQQBBIOCgpVTklUX1JBVElPEAUSEAoMVU5JVF9QRVJDRU5UEAYSEwoPVU5JVF9QRVJfU0VDT05EEAdiBnByb3RvMw", [file_google_protobuf_timestamp]);
 
 /**
  * What an investigation found. It has the fields and the values of
@@ -98,6 +98,34 @@ export type Report = Message<"korvus.v1.Report"> & {
    * @generated from field: repeated korvus.v1.Change changes = 14;
    */
   changes: Change[];
+
+  /**
+   * The checks that passed near the symptom.
+   *
+   * @generated from field: repeated korvus.v1.RuledOut ruled_out = 15;
+   */
+  ruledOut: RuledOut[];
+
+  /**
+   * What could not be seen, and what would show it.
+   *
+   * @generated from field: repeated string blind_spots = 16;
+   */
+  blindSpots: string[];
+
+  /**
+   * Trouble in the window that was over before this began.
+   *
+   * @generated from field: repeated korvus.v1.Episode earlier_episodes = 17;
+   */
+  earlierEpisodes: Episode[];
+
+  /**
+   * Only `korvus investigate --explain` sets it.
+   *
+   * @generated from field: korvus.v1.Explanation explanation = 18;
+   */
+  explanation?: Explanation | undefined;
 };
 
 /**
@@ -106,6 +134,181 @@ export type Report = Message<"korvus.v1.Report"> & {
  */
 export const ReportSchema: GenMessage<Report> = /*@__PURE__*/
   messageDesc(file_korvus_v1_report, 0);
+
+/**
+ * A mechanism whose check passed.
+ *
+ * @generated from message korvus.v1.RuledOut
+ */
+export type RuledOut = Message<"korvus.v1.RuledOut"> & {
+  /**
+   * @generated from field: string service = 1;
+   */
+  service: string;
+
+  /**
+   * @generated from field: string mechanism = 2;
+   */
+  mechanism: string;
+
+  /**
+   * Lines of evidence, as in a Claim.
+   *
+   * @generated from field: repeated string cites = 3;
+   */
+  cites: string[];
+};
+
+/**
+ * Describes the message korvus.v1.RuledOut.
+ * Use `create(RuledOutSchema)` to create a new message.
+ */
+export const RuledOutSchema: GenMessage<RuledOut> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 1);
+
+/**
+ * A time in which a service suffered.
+ *
+ * @generated from message korvus.v1.Episode
+ */
+export type Episode = Message<"korvus.v1.Episode"> & {
+  /**
+   * @generated from field: google.protobuf.Timestamp start = 1;
+   */
+  start?: Timestamp | undefined;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp end = 2;
+   */
+  end?: Timestamp | undefined;
+
+  /**
+   * @generated from field: string service = 3;
+   */
+  service: string;
+
+  /**
+   * The kind of trouble in a word, such as "latency".
+   *
+   * @generated from field: string trouble = 4;
+   */
+  trouble: string;
+};
+
+/**
+ * Describes the message korvus.v1.Episode.
+ * Use `create(EpisodeSchema)` to create a new message.
+ */
+export const EpisodeSchema: GenMessage<Episode> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 2);
+
+/**
+ * How the sweep came to its probabilities.
+ *
+ * @generated from message korvus.v1.Explanation
+ */
+export type Explanation = Message<"korvus.v1.Explanation"> & {
+  /**
+   * The probability that anything is wrong, which rests on the signs.
+   *
+   * @generated from field: double anything_wrong = 1;
+   */
+  anythingWrong: number;
+
+  /**
+   * @generated from field: repeated korvus.v1.Contribution signs = 2;
+   */
+  signs: Contribution[];
+
+  /**
+   * The probability of a cause that is no candidate.
+   *
+   * @generated from field: double unseen_cause = 3;
+   */
+  unseenCause: number;
+
+  /**
+   * The most likely first.
+   *
+   * @generated from field: repeated korvus.v1.Candidate candidates = 4;
+   */
+  candidates: Candidate[];
+};
+
+/**
+ * Describes the message korvus.v1.Explanation.
+ * Use `create(ExplanationSchema)` to create a new message.
+ */
+export const ExplanationSchema: GenMessage<Explanation> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 3);
+
+/**
+ * @generated from message korvus.v1.Candidate
+ */
+export type Candidate = Message<"korvus.v1.Candidate"> & {
+  /**
+   * @generated from field: string service = 1;
+   */
+  service: string;
+
+  /**
+   * @generated from field: string namespace = 2;
+   */
+  namespace: string;
+
+  /**
+   * @generated from field: double probability = 3;
+   */
+  probability: number;
+
+  /**
+   * The sum of the contributions.
+   *
+   * @generated from field: double score = 4;
+   */
+  score: number;
+
+  /**
+   * @generated from field: repeated korvus.v1.Contribution contributions = 5;
+   */
+  contributions: Contribution[];
+};
+
+/**
+ * Describes the message korvus.v1.Candidate.
+ * Use `create(CandidateSchema)` to create a new message.
+ */
+export const CandidateSchema: GenMessage<Candidate> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 4);
+
+/**
+ * Adds value times weight to a score.
+ *
+ * @generated from message korvus.v1.Contribution
+ */
+export type Contribution = Message<"korvus.v1.Contribution"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: double value = 2;
+   */
+  value: number;
+
+  /**
+   * @generated from field: double weight = 3;
+   */
+  weight: number;
+};
+
+/**
+ * Describes the message korvus.v1.Contribution.
+ * Use `create(ContributionSchema)` to create a new message.
+ */
+export const ContributionSchema: GenMessage<Contribution> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 5);
 
 /**
  * The part of the call graph around the suspects.
@@ -129,7 +332,7 @@ export type ServiceMap = Message<"korvus.v1.ServiceMap"> & {
  * Use `create(ServiceMapSchema)` to create a new message.
  */
 export const ServiceMapSchema: GenMessage<ServiceMap> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 1);
+  messageDesc(file_korvus_v1_report, 6);
 
 /**
  * @generated from message korvus.v1.MappedService
@@ -153,7 +356,7 @@ export type MappedService = Message<"korvus.v1.MappedService"> & {
  * Use `create(MappedServiceSchema)` to create a new message.
  */
 export const MappedServiceSchema: GenMessage<MappedService> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 2);
+  messageDesc(file_korvus_v1_report, 7);
 
 /**
  * @generated from message korvus.v1.Call
@@ -168,6 +371,13 @@ export type Call = Message<"korvus.v1.Call"> & {
    * @generated from field: string callee = 2;
    */
   callee: string;
+
+  /**
+   * Only an error message shows the call.
+   *
+   * @generated from field: bool inferred = 3;
+   */
+  inferred: boolean;
 };
 
 /**
@@ -175,7 +385,7 @@ export type Call = Message<"korvus.v1.Call"> & {
  * Use `create(CallSchema)` to create a new message.
  */
 export const CallSchema: GenMessage<Call> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 3);
+  messageDesc(file_korvus_v1_report, 8);
 
 /**
  * @generated from message korvus.v1.Change
@@ -202,7 +412,7 @@ export type Change = Message<"korvus.v1.Change"> & {
  * Use `create(ChangeSchema)` to create a new message.
  */
 export const ChangeSchema: GenMessage<Change> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 4);
+  messageDesc(file_korvus_v1_report, 9);
 
 /**
  * @generated from message korvus.v1.Hypothesis
@@ -272,6 +482,27 @@ export type Hypothesis = Message<"korvus.v1.Hypothesis"> & {
    * @generated from field: string mechanism = 11;
    */
   mechanism: string;
+
+  /**
+   * The suspect's software, such as "postgresql". Empty when unknown.
+   *
+   * @generated from field: string component = 12;
+   */
+  component: string;
+
+  /**
+   * The sweep's, from 0 to 1. A model's hypothesis has none, which reads as 0.
+   *
+   * @generated from field: double probability = 13;
+   */
+  probability: number;
+
+  /**
+   * The change behind it, if one is known.
+   *
+   * @generated from field: korvus.v1.Trigger trigger = 14;
+   */
+  trigger?: Trigger | undefined;
 };
 
 /**
@@ -279,7 +510,53 @@ export type Hypothesis = Message<"korvus.v1.Hypothesis"> & {
  * Use `create(HypothesisSchema)` to create a new message.
  */
 export const HypothesisSchema: GenMessage<Hypothesis> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 5);
+  messageDesc(file_korvus_v1_report, 10);
+
+/**
+ * A release or a change of config that came just before the trouble.
+ *
+ * @generated from message korvus.v1.Trigger
+ */
+export type Trigger = Message<"korvus.v1.Trigger"> & {
+  /**
+   * @generated from field: google.protobuf.Timestamp time = 1;
+   */
+  time?: Timestamp | undefined;
+
+  /**
+   * @generated from field: string summary = 2;
+   */
+  summary: string;
+
+  /**
+   * @generated from field: string version = 3;
+   */
+  version: string;
+
+  /**
+   * @generated from field: string previous_version = 4;
+   */
+  previousVersion: string;
+
+  /**
+   * @generated from field: string commit = 5;
+   */
+  commit: string;
+
+  /**
+   * As its source gave it. Check the scheme before making it a link.
+   *
+   * @generated from field: string url = 6;
+   */
+  url: string;
+};
+
+/**
+ * Describes the message korvus.v1.Trigger.
+ * Use `create(TriggerSchema)` to create a new message.
+ */
+export const TriggerSchema: GenMessage<Trigger> = /*@__PURE__*/
+  messageDesc(file_korvus_v1_report, 11);
 
 /**
  * @generated from message korvus.v1.Claim
@@ -315,7 +592,7 @@ export type Claim = Message<"korvus.v1.Claim"> & {
  * Use `create(ClaimSchema)` to create a new message.
  */
 export const ClaimSchema: GenMessage<Claim> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 6);
+  messageDesc(file_korvus_v1_report, 12);
 
 /**
  * A confirmed finding that matches the incident.
@@ -349,7 +626,7 @@ export type Precedent = Message<"korvus.v1.Precedent"> & {
  * Use `create(PrecedentSchema)` to create a new message.
  */
 export const PrecedentSchema: GenMessage<Precedent> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 7);
+  messageDesc(file_korvus_v1_report, 13);
 
 /**
  * @generated from message korvus.v1.Runbook
@@ -376,7 +653,7 @@ export type Runbook = Message<"korvus.v1.Runbook"> & {
  * Use `create(RunbookSchema)` to create a new message.
  */
 export const RunbookSchema: GenMessage<Runbook> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 8);
+  messageDesc(file_korvus_v1_report, 14);
 
 /**
  * What an investigation looked at, and what it missed.
@@ -454,7 +731,7 @@ export type AuditSummary = Message<"korvus.v1.AuditSummary"> & {
  * Use `create(AuditSummarySchema)` to create a new message.
  */
 export const AuditSummarySchema: GenMessage<AuditSummary> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 9);
+  messageDesc(file_korvus_v1_report, 15);
 
 /**
  * @generated from message korvus.v1.Window
@@ -476,7 +753,7 @@ export type Window = Message<"korvus.v1.Window"> & {
  * Use `create(WindowSchema)` to create a new message.
  */
 export const WindowSchema: GenMessage<Window> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 10);
+  messageDesc(file_korvus_v1_report, 16);
 
 /**
  * @generated from message korvus.v1.Swept
@@ -513,7 +790,7 @@ export type Swept = Message<"korvus.v1.Swept"> & {
  * Use `create(SweptSchema)` to create a new message.
  */
 export const SweptSchema: GenMessage<Swept> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 11);
+  messageDesc(file_korvus_v1_report, 17);
 
 /**
  * @generated from message korvus.v1.Query
@@ -535,7 +812,7 @@ export type Query = Message<"korvus.v1.Query"> & {
  * Use `create(QuerySchema)` to create a new message.
  */
 export const QuerySchema: GenMessage<Query> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 12);
+  messageDesc(file_korvus_v1_report, 18);
 
 /**
  * @generated from message korvus.v1.ModelUse
@@ -589,7 +866,7 @@ export type ModelUse = Message<"korvus.v1.ModelUse"> & {
  * Use `create(ModelUseSchema)` to create a new message.
  */
 export const ModelUseSchema: GenMessage<ModelUse> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 13);
+  messageDesc(file_korvus_v1_report, 19);
 
 /**
  * One version of a session's report. The sweep's is the first.
@@ -625,7 +902,7 @@ export type ReportRevision = Message<"korvus.v1.ReportRevision"> & {
  * Use `create(ReportRevisionSchema)` to create a new message.
  */
 export const ReportRevisionSchema: GenMessage<ReportRevision> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 14);
+  messageDesc(file_korvus_v1_report, 20);
 
 /**
  * One observation, which never changes.
@@ -685,7 +962,7 @@ export type Evidence = Message<"korvus.v1.Evidence"> & {
  * Use `create(EvidenceSchema)` to create a new message.
  */
 export const EvidenceSchema: GenMessage<Evidence> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 15);
+  messageDesc(file_korvus_v1_report, 21);
 
 /**
  * @generated from message korvus.v1.Chart
@@ -729,7 +1006,7 @@ export type Chart = Message<"korvus.v1.Chart"> & {
  * Use `create(ChartSchema)` to create a new message.
  */
 export const ChartSchema: GenMessage<Chart> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 16);
+  messageDesc(file_korvus_v1_report, 22);
 
 /**
  * @generated from message korvus.v1.Point
@@ -751,7 +1028,7 @@ export type Point = Message<"korvus.v1.Point"> & {
  * Use `create(PointSchema)` to create a new message.
  */
 export const PointSchema: GenMessage<Point> = /*@__PURE__*/
-  messageDesc(file_korvus_v1_report, 17);
+  messageDesc(file_korvus_v1_report, 23);
 
 /**
  * @generated from enum korvus.v1.Unit
