@@ -40,6 +40,7 @@ func newInvestigate() *cobra.Command {
 	i := &investigation{sources: addSourceFlags(command).withModel(command), request: addIncidentFlags(command), output: addOutputFlags(command)}
 	command.Flags().BoolVarP(&i.interactive, "interactive", "i", false, "take follow-up questions after the report")
 	command.Flags().StringVar(&i.journal, "journal", "", "`file` that keeps each turn; a run that was cut off resumes from it")
+	command.Flags().BoolVar(&i.request.Explain, "explain", false, "add how the sweep weighed each candidate")
 	i.registry = addRegistryFlag(command)
 	i.sources.addWorkspaceFlag(command)
 	command.Flags().StringArrayVar(&i.attachments, "attach", nil, "`file` for the model to read and cite, such as a log; may be repeated")

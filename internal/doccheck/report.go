@@ -40,15 +40,19 @@ func (p *pageCheck) checkReport(blocks []block) []block {
 	// written maps the summary and each statement, by block, to its saved text.
 	written := map[int]string{}
 	var hypothesis report.Hypothesis
-	sections := 0
+	sections, heading := 0, ""
 	for i, b := range blocks {
 		if b.node.Kind() == ast.KindHeading {
+			heading = textOf(b.spans)
 			if sections++; sections == 2 && blocks[i-1].node.Kind() == ast.KindParagraph {
 				written[i-1] = r.saved.Summary
 			}
 			if hypothesis = r.hypothesisUnder(b); i+1 < len(blocks) {
 				written[i+1] = hypothesis.Statement
 			}
+		}
+		if heading == ruledOutHeading && r.checkRuledOut(b) {
+			continue
 		}
 		if !r.checkClaim(blocks[i:], hypothesis) {
 			others = append(others, b)

@@ -23,10 +23,11 @@ func (m *markdown) report(r *report.Report) string {
 	} else {
 		m.block("", since(r))
 	}
+	m.trigger(leadingTrigger(r))
 	m.block("", r.Summary)
 	m.list("Warnings", "- ", r.Audit.Warnings)
 	m.list("Failures", "- ", r.Audit.Failures)
-	m.list("Next steps", "1. ", r.NextSteps)
+	m.nextSteps(r.NextSteps)
 	m.list("Seen before", "- ", precedents(r))
 	m.list("Runbooks", "- ", runbooks(r))
 	m.section("Key signals", r.KeySignals)
@@ -37,12 +38,17 @@ func (m *markdown) report(r *report.Report) string {
 		h := &r.Hypotheses[i]
 		m.block(fmt.Sprintf("### %d. ", i+1), suspect(h)+" ("+traits(h)+")")
 		m.block("", h.Statement)
+		m.trigger(laterTrigger(r, i))
 		if len(h.Path) > 1 {
-			m.block("Path: ", path(h))
+			m.block("Path: ", path(r, h))
 		}
 		m.claims(h.Claims)
 	}
 	m.section("Blast radius", r.BlastRadius)
+	m.ruledOut(ruledOutByService(r))
+	m.list("Blind spots", "- ", r.BlindSpots)
+	m.list("Earlier trouble", "- ", earlierEpisodes(r))
+	m.explanation(r.Explanation)
 	m.list("Left out", "- ", r.Audit.Cuts)
 	var facts []string
 	for _, f := range auditFacts(r) {
@@ -70,14 +76,75 @@ func (m *markdown) block(marker, text string) {
 }
 
 func (m *markdown) list(heading, marker string, items []string) {
+	m.items(heading, marker, items, EscapeMarkdown)
+}
+
+func (m *markdown) items(heading, marker string, items []string, write func(string) string) {
 	if len(items) == 0 {
 		return
 	}
 	m.block("## ", heading)
 	for _, item := range items {
-		m.WriteString(marker + EscapeMarkdown(item) + "\n")
+		m.WriteString(marker + write(item) + "\n")
 	}
 	m.WriteString("\n")
+}
+
+// inDestination keeps an address from ending its link, or being read as an escape.
+var inDestination = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60", "&", "&amp;")
+
+// trigger links nothing from an issue: a code host would announce the issue on the linked page.
+func (m *markdown) trigger(t *report.Trigger) {
+	if t == nil {
+		return
+	}
+	m.WriteString("**Trigger:** " + EscapeMarkdown(triggerText(t)))
+	address := evidence.OneLine(t.URL)
+	if u := webAddress(address); u != nil && m.quoted == nil {
+		fmt.Fprintf(m, " [%s](%s)", EscapeMarkdown(u.Host), inDestination.Replace(u.String()))
+	} else if address != "" {
+		m.WriteString(" " + CodeSpan(address))
+	}
+	m.WriteString("\n\n")
+}
+
+func (m *markdown) nextSteps(steps []string) {
+	m.items("Next steps", "1. ", steps, func(step string) string {
+		if command := Command(step); command != "" {
+			return ConfirmLead + " " + CodeSpan(command)
+		}
+		return EscapeMarkdown(step)
+	})
+}
+
+func (m *markdown) ruledOut(services []passedChecks) {
+	if len(services) == 0 {
+		return
+	}
+	m.block("## ", "Ruled out")
+	for _, passed := range services {
+		var checks, cites []string
+		for _, check := range passed.checks {
+			checks = append(checks, EscapeMarkdown(mechanismName(check.Mechanism))+m.links(check.Cites))
+			cites = append(cites, check.Cites...)
+		}
+		m.WriteString("- " + EscapeMarkdown(passed.service+":") + " " + strings.Join(checks, ", ") + "\n")
+		if m.quoted != nil {
+			m.quote(cites)
+		}
+	}
+	m.WriteString("\n")
+}
+
+// links is empty where the evidence is quoted.
+func (m *markdown) links(cites []string) string {
+	var links strings.Builder
+	for _, cite := range cites {
+		if citation, err := evidence.ParseCitation(cite); err == nil && m.quoted == nil {
+			fmt.Fprintf(&links, " [%s](%s/%[1]s.txt#%[3]s)", citation.ID, evidenceDir, citation.Fragment())
+		}
+	}
+	return links.String()
 }
 
 func (m *markdown) section(heading string, claims []report.Claim) {
@@ -90,13 +157,7 @@ func (m *markdown) section(heading string, claims []report.Claim) {
 // claims keeps the verdict in an item of its own, so that a recheck reads only the claim.
 func (m *markdown) claims(claims []report.Claim) {
 	for _, c := range claims {
-		m.WriteString("- " + EscapeMarkdown(c.Text))
-		for _, cite := range c.Cites {
-			if citation, err := evidence.ParseCitation(cite); err == nil && m.quoted == nil {
-				fmt.Fprintf(m, " [%s](%s/%[1]s.txt#%[3]s)", citation.ID, evidenceDir, citation.Fragment())
-			}
-		}
-		m.WriteString("\n")
+		m.WriteString("- " + EscapeMarkdown(c.Text) + m.links(c.Cites) + "\n")
 		if m.quoted != nil {
 			m.quote(c.Cites)
 		}

@@ -38,8 +38,8 @@ type drawnBox struct {
 }
 
 type drawnCall struct {
-	path   string
-	blamed bool
+	path             string
+	blamed, inferred bool
 }
 
 // named reports whether a name on the map is the hypothesis's suspect.
@@ -67,20 +67,23 @@ func drawMap(r *report.Report) drawnMap {
 		way = r.Hypotheses[0].Path
 	}
 	var plain, blamed []*edge
+	inferred := map[*edge]bool{}
 	for _, call := range r.Map.Calls {
 		from, to := byName[call.Caller], byName[call.Callee]
 		if from == nil || to == nil || from == to {
 			continue
 		}
-		if i := slices.Index(way, call.Caller); i > 0 && way[i-1] == call.Callee {
-			blamed = append(blamed, g.join(from, to))
+		e := g.join(from, to)
+		inferred[e] = call.Inferred
+		if onPath(call, way) {
+			blamed = append(blamed, e)
 		} else {
-			plain = append(plain, g.join(from, to))
+			plain = append(plain, e)
 		}
 	}
 	m.width, m.height = g.arrange()
 	for i, e := range slices.Concat(plain, blamed) {
-		m.calls = append(m.calls, drawnCall{curve(e), i >= len(plain)})
+		m.calls = append(m.calls, drawnCall{curve(e), i >= len(plain), inferred[e]})
 	}
 	return m
 }
@@ -166,7 +169,11 @@ func curve(e *edge) string {
 func describeMap(m *report.Map) string {
 	var calls []string
 	for _, c := range m.Calls {
-		calls = append(calls, c.Caller+" calls "+c.Callee)
+		call := c.Caller + " calls " + c.Callee
+		if c.Inferred {
+			call += " (inferred)"
+		}
+		calls = append(calls, call)
 	}
 	return strings.Join(calls, "; ")
 }
@@ -175,6 +182,9 @@ func mapCaption(r *report.Report) string {
 	text := "Arrows lead from callers to the services that they call."
 	if len(r.Hypotheses) > 0 && len(r.Hypotheses[0].Path) > 1 {
 		text += " The heavy line joins the leading suspect to the symptom."
+	}
+	if slices.ContainsFunc(r.Map.Calls, func(c report.Call) bool { return c.Inferred }) {
+		text += " A dashed line is a call inferred from error messages."
 	}
 	if shown := len(r.Map.Services); shown < r.Audit.Swept.Services {
 		text += fmt.Sprintf(" These are %d of %d services.", shown, r.Audit.Swept.Services)

@@ -38,12 +38,13 @@ func Text(w io.Writer, r *report.Report, all []*evidence.Evidence, options TextO
 	}
 	t.claims("Key signals", freshSignals(r))
 	t.claims("Blast radius", r.BlastRadius)
-	t.heading("Next steps", len(r.NextSteps))
-	for i, step := range r.NextSteps {
-		t.paragraph(span{fmt.Sprintf("  %d. ", i+1), plain}, span{step, plain})
-	}
+	t.nextSteps(r.NextSteps)
+	t.ruledOut(ruledOutByService(r))
+	t.list("Blind spots", r.BlindSpots)
+	t.list("Earlier trouble", earlierEpisodes(r))
 	t.list("Seen before", precedents(r))
 	t.list("Runbooks", runbooks(r))
+	t.explanation(r.Explanation)
 	t.audit()
 	_, err := io.WriteString(w, t.out.String())
 	return err
@@ -78,6 +79,7 @@ func (t *terminal) verdict() {
 	}
 	t.paragraph(span{}, headline...)
 	t.paragraph(span{}, span{since(r), plain})
+	t.trigger(span{"Trigger: ", strong}, leadingTrigger(r))
 	if len(r.Audit.Failures) > 0 {
 		t.paragraph(span{}, span{"Incomplete: " + Count(len(r.Audit.Failures), "failure", "failures") + ", listed below.", caution})
 	}
@@ -94,8 +96,9 @@ func (t *terminal) leading(h *report.Hypothesis) {
 	if !strings.Contains(t.view.Report.Summary, h.Statement) {
 		t.paragraph(span{"  ", plain}, span{h.Statement, plain})
 	}
+	t.trigger(span{"  Trigger: ", faint}, laterTrigger(t.view.Report, 0))
 	if len(h.Path) > 1 {
-		t.paragraph(span{"  Path: ", faint}, span{path(h), plain})
+		t.paragraph(span{"  Path: ", faint}, span{path(t.view.Report, h), plain})
 	}
 	for _, c := range h.Claims {
 		t.claim(c)
@@ -109,12 +112,49 @@ func (t *terminal) others(hypotheses []report.Hypothesis) {
 	for i := range hypotheses {
 		h := &hypotheses[i]
 		statement := strings.TrimPrefix(h.Statement, h.Service+" ")
-		t.paragraph(span{fmt.Sprintf("  %d. ", i+2), plain}, span{suspect(h), strong}, span{"(" + string(h.Confidence) + ")", faint}, span{statement, plain})
+		standing := commaList(mechanismName(h.Mechanism), string(h.Confidence), likelihood(h))
+		t.paragraph(span{fmt.Sprintf("  %d. ", i+2), plain}, span{suspect(h), strong}, span{"(" + standing + ")", faint}, span{statement, plain})
+		t.trigger(span{"     Trigger: ", faint}, h.Trigger)
 		for _, c := range h.Claims {
 			if unsupported(c) {
 				t.claim(c)
 			}
 		}
+	}
+}
+
+func (t *terminal) trigger(label span, trigger *report.Trigger) {
+	if trigger != nil {
+		t.paragraph(label, span{triggerText(trigger), plain}, span{trigger.URL, faint})
+	}
+}
+
+// nextSteps gives a command a line of its own, however long, so that it can be pasted.
+func (t *terminal) nextSteps(steps []string) {
+	t.heading("Next steps", len(steps))
+	for i, step := range steps {
+		number := span{fmt.Sprintf("  %d. ", i+1), plain}
+		if command := Command(step); command != "" {
+			t.paragraph(number, span{ConfirmLead, plain})
+			t.out.WriteString("       " + t.styled(span{command, strong}) + "\n")
+		} else {
+			t.paragraph(number, span{step, plain})
+		}
+	}
+}
+
+func (t *terminal) ruledOut(services []passedChecks) {
+	t.heading("Ruled out", len(services))
+	for _, passed := range services {
+		line := []span{{passed.service + ":", plain}}
+		for i, check := range passed.checks {
+			cites := "[" + strings.Join(check.Cites, ", ") + "]"
+			if i < len(passed.checks)-1 {
+				cites += ","
+			}
+			line = append(line, span{mechanismName(check.Mechanism), plain}, span{cites, faint})
+		}
+		t.paragraph(span{"  - ", plain}, line...)
 	}
 }
 

@@ -36,6 +36,10 @@ func Events(r *report.Report) []Event {
 	if left := r.Audit.Swept.Changes - len(r.Changes); left > 0 && len(events) > 0 {
 		events = slices.Insert(events, 0, Event{At: events[0].At, Text: Count(left, "change further from the trouble is", "changes further from the trouble are") + " left out"})
 	}
+	for _, e := range r.Earlier {
+		events = append(events,
+			Event{e.Start, EventAlert, e.Service, "earlier trouble began: " + e.Trouble}, Event{e.End, EventRecovery, e.Service, "earlier trouble ended"})
+	}
 	return append(events, Event{At: r.Onset, Kind: EventOnset, Subject: "Trouble began"}, Event{At: r.Audit.At, Kind: EventNoticed, Text: "Trouble was noticed"})
 }
 

@@ -51,25 +51,44 @@ func suspectName(h *report.Hypothesis) string {
 	return name
 }
 
-// qualifier is empty when a whole service of the system is blamed.
+// qualifier says what the suspect's name does not: its software, and which part of it is blamed.
 func qualifier(h *report.Hypothesis) string {
+	component := h.Component
+	if strings.Contains(suspectName(h), component) {
+		component = ""
+	}
 	switch {
 	case h.Kind == report.KindExternal:
-		return "external"
+		return commaList(component, "external")
 	case h.Instance != "" && h.Kind != report.KindNode:
-		return "pod " + h.Instance
+		return commaList(component, "pod "+h.Instance)
 	}
-	return ""
+	return component
+}
+
+// commaList joins the parts that are not empty.
+func commaList(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ", ")
 }
 
 func confidence(h *report.Hypothesis) string { return string(h.Confidence) + " confidence" }
 
-// traits returns the confidence and, if known, the kind of trouble.
+// traits says why the suspect failed, and how sure that is.
 func traits(h *report.Hypothesis) string {
-	return strings.TrimSuffix(confidence(h)+", "+h.Trouble, ", ")
+	return commaList(mechanismName(h.Mechanism), confidence(h), likelihood(h), trouble(h))
 }
 
-func path(h *report.Hypothesis) string { return strings.Join(h.Path, " → ") }
+// trouble is empty where the mechanism says more.
+func trouble(h *report.Hypothesis) string {
+	if h.Mechanism != "" {
+		return ""
+	}
+	return h.Trouble
+}
+
+func path(r *report.Report, h *report.Hypothesis) string {
+	return strings.TrimSuffix(strings.Join(h.Path, " → ")+" "+inferredOnPath(r, h.Path), " ")
+}
 
 // since is empty if no onset was found.
 func since(r *report.Report) string {
@@ -78,7 +97,7 @@ func since(r *report.Report) string {
 	}
 	text := "since " + DateTime(r.Onset)
 	if lead := r.Audit.At.Sub(r.Onset); lead >= time.Minute {
-		text += fmt.Sprintf(", %d min before it was noticed", lead.Round(time.Minute)/time.Minute)
+		text += ", " + minutes(lead) + " before it was noticed"
 	}
 	return text
 }
