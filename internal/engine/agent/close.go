@@ -22,6 +22,8 @@ func (r *run) close(ctx context.Context, end ending) error {
 		final.Onset, final.AlertEvidence, final.Audit = swept.Onset, swept.AlertEvidence, swept.Audit
 		final.SeenBefore, final.Runbooks = swept.SeenBefore, swept.Runbooks
 		final.Map, final.Changes = swept.Map, swept.Changes
+		final.RuledOut, final.BlindSpots = uncontradicted(swept.RuledOut, final.Hypotheses), swept.BlindSpots
+		final.Earlier, final.Explanation = swept.Earlier, swept.Explanation
 	} else {
 		if end.reason == report.EndedCompleted {
 			end = endingFor(report.EndedNoReport)

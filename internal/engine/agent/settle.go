@@ -18,7 +18,8 @@ func settle(draft, swept *report.Report, ledger *evidence.Ledger, services []str
 	var backed, unbacked []report.Hypothesis
 	for _, h := range draft.Hypotheses {
 		if i := slices.IndexFunc(swept.Hypotheses, sameSuspect(h)); i >= 0 {
-			h.Trouble, h.Path = swept.Hypotheses[i].Trouble, swept.Hypotheses[i].Path
+			same := swept.Hypotheses[i]
+			h.Trouble, h.Path, h.Component, h.Trigger = same.Trouble, same.Path, same.Component, same.Trigger
 		}
 		if isOverstated(h, ledger) {
 			h.Confidence = report.Low
@@ -106,8 +107,15 @@ func mentions(line verify.Line, name string) bool {
 
 func sameSuspect(h report.Hypothesis) func(report.Hypothesis) bool {
 	return func(other report.Hypothesis) bool {
-		return other.Service == h.Service && (h.Namespace == "" || other.Namespace == h.Namespace)
+		return other.Service == h.Service && (h.Namespace == "" || other.Namespace == h.Namespace) && (h.Cluster == "" || other.Cluster == "" || other.Cluster == h.Cluster)
 	}
+}
+
+// uncontradicted returns the passed checks whose mechanism no hypothesis names for the same service.
+func uncontradicted(passed []report.RuledOut, hypotheses []report.Hypothesis) []report.RuledOut {
+	return slices.DeleteFunc(slices.Clone(passed), func(check report.RuledOut) bool {
+		return slices.ContainsFunc(hypotheses, func(h report.Hypothesis) bool { return h.Service == check.Service && h.Mechanism == check.Mechanism })
+	})
 }
 
 var sentence = regexp.MustCompile(`.+?(?:[.!?]\s+|$)`)

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"korvus/internal/engine/mechanism"
 	"korvus/internal/engine/model"
 	"korvus/internal/engine/report"
 	"korvus/internal/engine/verify"
@@ -32,13 +34,22 @@ var submitDefinition, submitSchema = defineSubmit()
 func defineSubmit() (model.Tool, *jsonschema.Resolved) {
 	var text bytes.Buffer
 	var schema jsonschema.Schema
-	err := json.Compact(&text, []byte(strings.ReplaceAll(submitSchemaText, "CLAIMS", claimsSchema)))
+	names, _ := json.Marshal(mechanisms()) // Strings always encode.
+	err := json.Compact(&text, []byte(strings.NewReplacer("CLAIMS", claimsSchema, "MECHANISMS", string(names)).Replace(submitSchemaText)))
 	err = errors.Join(err, json.Unmarshal(text.Bytes(), &schema))
 	resolved, unresolved := schema.Resolve(nil)
 	if err = errors.Join(err, unresolved); err != nil {
 		panic(fmt.Sprintf("the schema of %s is broken: %v", submitTool, err))
 	}
 	return model.Tool{Name: submitTool, Description: "Hand in the report, which ends the investigation.", Schema: text.Bytes()}, resolved
+}
+
+func mechanisms() []report.Mechanism {
+	var names []report.Mechanism
+	for _, check := range mechanism.Checks() {
+		names = append(names, check.Name)
+	}
+	return names
 }
 
 func isSubmission(call model.ToolCall) bool { return call.Name == submitTool }
@@ -51,6 +62,9 @@ type submission struct {
 	KeySignals  list[submittedClaim]      `json:"key_signals,omitempty"`
 	BlastRadius list[submittedClaim]      `json:"blast_radius,omitempty"`
 	NextSteps   list[string]              `json:"next_steps,omitempty"`
+
+	// unknownMechanisms were taken off their hypotheses, so that an invented name does not cost the whole report.
+	unknownMechanisms []report.Mechanism
 }
 
 type submittedHypothesis struct {
@@ -58,6 +72,7 @@ type submittedHypothesis struct {
 	Statement  string               `json:"statement,omitempty"`
 	Confidence report.Confidence    `json:"confidence,omitempty"`
 	Claims     list[submittedClaim] `json:"claims,omitempty"`
+	Mechanism  report.Mechanism     `json:"mechanism,omitempty"`
 	Kind       report.Kind          `json:"kind,omitempty"`
 	Instance   string               `json:"instance,omitempty"`
 	Namespace  string               `json:"namespace,omitempty"`
@@ -83,7 +98,13 @@ func parseSubmission(arguments json.RawMessage) (submission, error) {
 	s.Outcome = keyword(s.Outcome)
 	for i := range s.Hypotheses {
 		h := &s.Hypotheses[i]
-		h.Confidence, h.Kind = keyword(h.Confidence), keyword(h.Kind)
+		h.Confidence, h.Kind, h.Mechanism = keyword(h.Confidence), keyword(h.Kind), keyword(h.Mechanism)
+		if !slices.Contains(mechanisms(), h.Mechanism) {
+			if h.Mechanism != "" && h.Mechanism != "unknown" && h.Mechanism != "none" {
+				s.unknownMechanisms = append(s.unknownMechanisms, h.Mechanism)
+			}
+			h.Mechanism = ""
+		}
 	}
 	// Encoding again drops the nulls and empty strings that models write for "none".
 	given, _ := json.Marshal(s)
@@ -115,7 +136,7 @@ func (r *run) checked(s submission) *report.Report {
 	for _, h := range s.Hypotheses {
 		draft.Hypotheses = append(draft.Hypotheses, report.Hypothesis{
 			Service: clean(h.Service), Kind: h.Kind, Instance: clean(h.Instance), Namespace: clean(h.Namespace), Cluster: clean(h.Cluster),
-			Statement: clean(h.Statement), Confidence: h.Confidence, Claims: claims(h.Claims),
+			Mechanism: h.Mechanism, Statement: clean(h.Statement), Confidence: h.Confidence, Claims: claims(h.Claims),
 		})
 	}
 	verify.Report(draft, r.ledger, r.swept.Services)
@@ -129,6 +150,9 @@ func (r *run) answerSubmission(arguments json.RawMessage) (text string, isError 
 		return fmt.Sprintf("The report does not fit the schema: %s. Call %s again.", r.ledger.Clean(err.Error()), submitTool), true
 	}
 	faults := r.faults(r.checked(s))
+	for _, name := range s.unknownMechanisms {
+		faults = append(faults, fmt.Sprintf("There is no mechanism %.60q: choose one that the schema lists, or leave it out", r.ledger.Clean(string(name))))
+	}
 	if len(faults) == 0 {
 		return "The report is accepted.", false
 	}

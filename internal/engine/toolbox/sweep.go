@@ -34,19 +34,47 @@ func (b *toolbox) sweep(ctx context.Context, scope tool.Scope, args focus) (tool
 	f.Body = []string{opening}
 	for i, h := range r.Hypotheses {
 		name := signals.Service{Name: h.Service, Namespace: h.Namespace, Cluster: h.Cluster}.String()
-		line := fmt.Sprintf("suspect #%d: %s, %s confidence", i+1, strings.TrimSpace(name+" "+h.Instance), h.Confidence)
-		if h.Trouble != "" {
-			line += ", trouble: " + h.Trouble
+		f.Body = append(f.Body, fmt.Sprintf("suspect #%d: %s, %s", i+1, strings.TrimSpace(name+" "+h.Instance), diagnosisLine(h)))
+		if h.Trigger != nil {
+			f.Body = append(f.Body, name+" "+triggerLine(h.Trigger))
 		}
-		if len(h.Path) > 1 {
-			line += `, felt along "` + strings.Join(h.Path, " < ") + `"`
-		}
-		f.Body = append(f.Body, line)
 		f.addService(name)
 		f.addCited("", h.Claims)
 	}
 	f.addCited("other signals:", slices.Concat(r.KeySignals, r.BlastRadius))
+	for _, check := range r.RuledOut {
+		f.Body = append(f.Body, fmt.Sprintf("ruled out for %s: %s", check.Service, check.Mechanism))
+		f.addCited("", []report.Claim{{Cites: check.Cites}})
+	}
+	for _, e := range r.Earlier {
+		f.Body = append(f.Body, fmt.Sprintf("earlier trouble in %s: %s from %s to %s", e.Service, e.Trouble, evidence.Clock(e.Start), evidence.Clock(e.End)))
+	}
+	for _, spot := range r.BlindSpots {
+		f.Body = append(f.Body, "blind spot: "+spot)
+	}
 	return v.finish(f.Result, "Sweep", "sweep"), nil
+}
+
+func diagnosisLine(h report.Hypothesis) string {
+	line := fmt.Sprintf("%s confidence, probability %g", h.Confidence, h.Probability) +
+		optional("mechanism", string(h.Mechanism)) + optional("trouble", h.Trouble) + optional("component", h.Component)
+	if len(h.Path) > 1 {
+		line += `, felt along "` + strings.Join(h.Path, " < ") + `"`
+	}
+	return line
+}
+
+func triggerLine(t *report.Trigger) string {
+	return fmt.Sprintf(`trigger at %s: "%s"`, evidence.Clock(t.Time), t.Summary) +
+		optional("version", t.Version) + optional("previous version", t.PreviousVersion) + optional("commit", t.Commit) + optional("url", t.URL)
+}
+
+// optional is a field that continues a line, or nothing without a value.
+func optional(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return ", " + name + ": " + value
 }
 
 // sweep ranks the suspects in the window, with evidence in a ledger of its own.
