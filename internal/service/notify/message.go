@@ -12,8 +12,11 @@ import (
 // maxLineBytes keeps a paragraph within Slack's 3,000 characters, and a message within Mattermost's 16,383.
 const maxLineBytes = 700
 
-// A message says the same twice. Slack shows the blocks, in which nothing is
-// markup. Mattermost ignores them and shows the text, as Markdown.
+// commandOnPage stands for a command that a chat would change.
+const commandOnPage = "A command that confirms this is on the incident's page."
+
+// A message says the same twice. Slack shows the blocks, in which only a command
+// and the link are markup. Mattermost ignores them and shows the text, as Markdown.
 type message struct {
 	Channel     string  `json:"channel,omitempty"`
 	ThreadTS    string  `json:"thread_ts,omitempty"`
@@ -33,6 +36,8 @@ type textObject struct {
 	Text string `json:"text"`
 	// Emoji is only for plain_text.
 	Emoji *bool `json:"emoji,omitempty"`
+	// Verbatim is only for mrkdwn, in which it keeps Slack from finding links and mentions.
+	Verbatim bool `json:"verbatim,omitempty"`
 }
 
 var (
@@ -54,13 +59,38 @@ func newMessage(n notice) message {
 		brief[0] = slices.Insert(brief[0], 1, "Asked: "+n.question)
 	}
 	for _, lines := range brief {
-		m.Blocks = append(m.Blocks, block{"section", textObject{"plain_text", escape(lines, asPlain), new(false)}})
-		paragraphs = append(paragraphs, escape(lines, asMarkdown))
+		text, markdown := paragraph(lines)
+		m.Blocks, paragraphs = append(m.Blocks, block{"section", text}), append(paragraphs, markdown)
 	}
 	link := "<" + n.link + "|Open the incident>"
 	m.Blocks = append(m.Blocks, block{"section", textObject{Type: "mrkdwn", Text: link}})
 	m.Text = strings.Join(append(paragraphs, link), "\n\n")
 	return m
+}
+
+func paragraph(lines []string) (slack textObject, markdown string) {
+	// Only the first paragraph begins with other people's text, and it has more than one line.
+	if command := render.Command(lines[0]); command != "" && len(lines) == 1 {
+		return confirmation(command)
+	}
+	return textObject{Type: "plain_text", Text: escape(lines, asPlain), Emoji: new(false)}, escape(lines, asMarkdown)
+}
+
+// confirmation sends a command exactly or not at all, since someone will paste it.
+func confirmation(command string) (slack textObject, markdown string) {
+	code := render.ConfirmLead + " `" + asPlain.Replace(command) + "`"
+	if strings.ContainsAny(command, "`@") || len(code) > maxLineBytes {
+		return paragraph([]string{commandOnPage})
+	}
+	slack = textObject{Type: "mrkdwn", Text: code, Verbatim: true}
+	if !strings.ContainsAny(command, "&<>") {
+		return slack, code
+	}
+	// Mattermost would show an entity in a code span as it is written.
+	if markdown = render.ConfirmLead + " " + asMarkdown.Replace(command); strings.Contains(markdown, "\u200B") || len(markdown) > maxLineBytes {
+		markdown = commandOnPage
+	}
+	return slack, markdown
 }
 
 // escape cuts a line before escaping it, so that no escape is cut in half.

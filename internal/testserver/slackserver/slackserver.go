@@ -37,6 +37,7 @@ type Message struct {
 		Text struct {
 			Type, Text string
 			Emoji      *bool
+			Verbatim   bool
 		}
 	} `json:"blocks"`
 	UnfurlLinks *bool `json:"unfurl_links"`
@@ -143,7 +144,9 @@ var (
 	// ping has Slack's control sequences, and the bare mention that Mattermost acts on.
 	ping = regexp.MustCompile(`<[!@#]|@\w`)
 	link = regexp.MustCompile(`<http|https?://|www\.|(^|[^\\])\[`)
-	ours = regexp.MustCompile(`<https?://[^<>|]+/incidents/[\w-]+\|[\w ]+>$`)
+	// command is a code span on a line of its own, in which nothing becomes a link.
+	command = regexp.MustCompile("(?m)^To confirm, run: `[^`<\n]+`$")
+	ours    = regexp.MustCompile(`<https?://[^<>|]+/incidents/[\w-]+\|[\w ]+>$`)
 )
 
 func (m Message) check() error {
@@ -153,7 +156,7 @@ func (m Message) check() error {
 	err := checkText(m.Text, 16_383, true)
 	for _, b := range m.Blocks {
 		markup := b.Text.Type == "mrkdwn"
-		if b.Type != "section" || !markup && b.Text.Type != "plain_text" || markup && b.Text.Emoji != nil {
+		if b.Type != "section" || !markup && b.Text.Type != "plain_text" || markup && b.Text.Emoji != nil || !markup && b.Text.Verbatim {
 			return fmt.Errorf("invalid_blocks: %+v", b)
 		}
 		err = errors.Join(err, checkText(b.Text.Text, 3000, markup))
@@ -167,7 +170,7 @@ func checkText(text string, limit int, markup bool) error {
 		return fmt.Errorf("a text is empty, or over %d characters", limit)
 	case ping.MatchString(text):
 		return fmt.Errorf("it would ping: %s", text)
-	case markup && link.MatchString(ours.ReplaceAllString(text, "")):
+	case markup && link.MatchString(command.ReplaceAllString(ours.ReplaceAllString(text, ""), "")):
 		return fmt.Errorf("it links elsewhere than to the incident: %s", text)
 	}
 	return nil
