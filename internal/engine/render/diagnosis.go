@@ -65,8 +65,9 @@ func laterTrigger(r *report.Report, rank int) *report.Trigger {
 // triggerText says what was changed and when. It leaves out the details that the summary holds, and the URL.
 func triggerText(t *report.Trigger) string {
 	var details []string
+	told := strings.FieldsFunc(t.Summary, func(r rune) bool { return strings.ContainsRune(` (),:"`, r) })
 	for _, detail := range []fact{{"version", t.Version}, {"previously", t.PreviousVersion}, {"commit", t.Commit}} {
-		if detail.value != "" && !slices.Contains(strings.Fields(t.Summary), detail.value) {
+		if detail.value != "" && !slices.Contains(told, detail.value) {
 			details = append(details, detail.name+" "+detail.value)
 		}
 	}

@@ -102,7 +102,7 @@ func TestJSONMatchesTheDocumentedSchema(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	full := format(JSON).of(sample())
+	full := format(JSON).of(diagnosed())
 	for document, valid := range map[string]bool{
 		full:                               true,
 		format(JSON).of(report.New(), nil): true,

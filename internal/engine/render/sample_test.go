@@ -79,11 +79,16 @@ func sample() (*report.Report, []*evidence.Evidence) {
 
 // sampleWith puts one text in every field that telemetry or a model can fill.
 func sampleWith(text string) (*report.Report, []*evidence.Evidence) {
-	r, all := sample()
-	r.Summary, r.NextSteps, r.Audit.Ended = text, []string{text}, text
+	r, all := diagnosed()
+	r.Summary, r.NextSteps, r.Audit.Ended = text, []string{text, "To confirm, run: " + text}, text
+	r.RuledOut[0] = report.RuledOut{Service: text, Mechanism: report.Mechanism(text), Cites: []string{text}}
+	r.BlindSpots, r.Earlier[0].Service, r.Earlier[0].Trouble = []string{text}, text, text
+	r.Explanation.Signs[0].Name, r.Explanation.Candidates[0].Service = text, text
+	r.Hypotheses[0].Mechanism, r.Hypotheses[0].Component = report.Mechanism(text), text+"."
 	r.Audit.Failures, r.Audit.Cuts, r.Audit.Queries = []string{text}, []string{text}, []signals.Query{{Source: text, Query: text}}
 	for i := range r.Hypotheses {
 		h := &r.Hypotheses[i]
+		h.Trigger = &report.Trigger{Summary: text, Version: text, PreviousVersion: text, Commit: text, URL: text}
 		h.Service, h.Instance, h.Trouble, h.Statement, h.Path, h.Confidence = text, text, text, text, []string{text, text}, report.Confidence(text)
 	}
 	r.Changes[2].Service, r.Changes[2].Summary, r.Map.Services[2] = text, text, report.MappedService{Name: text, Harm: text}

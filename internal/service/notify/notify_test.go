@@ -19,7 +19,9 @@ import (
 func noticeOf(text string) notice {
 	r, many := report.New(), slices.Repeat([]string{text}, 9)
 	r.Outcome, r.Summary, r.NextSteps, r.Audit.Warnings, r.Audit.Failures = report.CauseFound, text, many, many, many
-	r.Hypotheses = []report.Hypothesis{{Service: text, Instance: text, Trouble: text}}
+	r.Hypotheses = []report.Hypothesis{{Service: text, Instance: text, Trouble: text, Trigger: &report.Trigger{Summary: text, Commit: text, URL: text}}}
+	r.NextSteps, r.BlindSpots = append([]string{"To confirm, run: " + text}, many...), many
+	r.RuledOut = []report.RuledOut{{Service: text}, {Service: text + "2"}, {Service: text + "3"}}
 	r.SeenBefore = slices.Repeat([]report.Precedent{{ID: text, Pattern: text, Helped: text}}, 5)
 	return notice{store.Incident{Title: text}, store.Revision{Report: r}, "http://localhost/incidents/1", text}
 }
@@ -52,6 +54,30 @@ func TestAnAnswerComesWithItsQuestion(t *testing.T) {
 		n.question = question
 		if text := newMessage(n).Text; strings.Contains(text, "Asked: "+question) != want {
 			t.Errorf("for %q, got %s", question, text)
+		}
+	}
+}
+
+func TestACommandIsSentExactlyOrNotAtAll(t *testing.T) {
+	s := slackserver.Start(t)
+	const query = `psql -c "SELECT count(*) FROM pg_locks" | head`
+	for _, c := range []struct{ command, slack, markdown string }{
+		{query, "`" + query + "`", "`" + query + "`"},
+		{"curl http://db/health", "`curl http://db/health`", "`curl http://db/health`"},
+		{"nc db_1 80 </dev/null", "`nc db_1 80 &lt;/dev/null`", `nc db\_1 80 &lt;/dev/null`},
+		{"curl http://db/?a&b", "`curl http://db/?a&amp;b`", commandOnPage},
+		{"dig @channel db", commandOnPage, commandOnPage},
+		{"echo `id`", commandOnPage, commandOnPage},
+		{"rm /tmp/" + strings.Repeat("x", maxLineBytes), commandOnPage, commandOnPage},
+	} {
+		n := noticeOf("db")
+		n.revision.Report.NextSteps, n.revision.Report.SeenBefore = []string{"To confirm, run: " + c.command}, nil
+		if _, err := SlackWebhook(s.URL+slackserver.HookPath).send(t.Context(), n, store.Thread{}); err != nil {
+			t.Fatal(err)
+		}
+		m := s.Next()
+		if got := m.Blocks[2].Text; !strings.HasSuffix(got.Text, c.slack) || got.Verbatim != (c.slack != commandOnPage) || !strings.Contains(m.Text, c.markdown+"\n") {
+			t.Errorf("%q became %+v and %q", c.command, got, m.Text)
 		}
 	}
 }
