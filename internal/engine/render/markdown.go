@@ -25,11 +25,11 @@ func (m *markdown) report(r *report.Report) string {
 	}
 	m.trigger(leadingTrigger(r))
 	m.block("", r.Summary)
-	m.list("Warnings", "- ", r.Audit.Warnings)
-	m.list("Failures", "- ", r.Audit.Failures)
+	m.list("Warnings", r.Audit.Warnings)
+	m.list("Failures", r.Audit.Failures)
 	m.nextSteps(r.NextSteps)
-	m.list("Seen before", "- ", precedents(r))
-	m.list("Runbooks", "- ", runbooks(r))
+	m.list("Seen before", precedents(r))
+	m.list("Runbooks", runbooks(r))
 	m.section("Key signals", r.KeySignals)
 	if len(r.Hypotheses) > 0 {
 		m.block("## ", "Hypotheses")
@@ -46,15 +46,15 @@ func (m *markdown) report(r *report.Report) string {
 	}
 	m.section("Blast radius", r.BlastRadius)
 	m.ruledOut(ruledOutByService(r))
-	m.list("Blind spots", "- ", r.BlindSpots)
-	m.list("Earlier trouble", "- ", earlierEpisodes(r))
+	m.list("Blind spots", r.BlindSpots)
+	m.list("Earlier trouble", earlierEpisodes(r))
 	m.explanation(r.Explanation)
-	m.list("Left out", "- ", r.Audit.Cuts)
+	m.list("Left out", r.Audit.Cuts)
 	var facts []string
 	for _, f := range auditFacts(r) {
 		facts = append(facts, f.name+": "+f.value)
 	}
-	m.list("Audit", "- ", facts)
+	m.list("Audit", facts)
 	return strings.TrimSuffix(m.String(), "\n")
 }
 
@@ -75,8 +75,8 @@ func (m *markdown) block(marker, text string) {
 	}
 }
 
-func (m *markdown) list(heading, marker string, items []string) {
-	m.items(heading, marker, items, EscapeMarkdown)
+func (m *markdown) list(heading string, items []string) {
+	m.items(heading, "- ", items, EscapeMarkdown)
 }
 
 func (m *markdown) items(heading, marker string, items []string, write func(string) string) {
