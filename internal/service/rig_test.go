@@ -65,7 +65,6 @@ func newRig(t *testing.T, database store.Options, changes ...func(*service.Optio
 		},
 		Alerts: alert.Options{
 			MaxBodyBytes: 1 << 20, SeverityLabel: "severity", DefaultSeverity: store.SeverityWarning, Timing: store.Timing{FlapWindow: time.Hour},
-			Workload: func(labels map[string]string) signals.Service { return signals.Service{Name: labels["service"]} },
 		},
 		Incidents: incident.Options{ExpireAfter: time.Hour},
 		Sessions:  session.Options{MaxConcurrent: 4, HasModel: true},
