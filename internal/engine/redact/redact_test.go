@@ -100,16 +100,25 @@ func TestTelemetry(t *testing.T) {
 	service, origin := signals.Service{Name: s, Namespace: s, Cluster: s}, signals.Origin{Source: s, Query: s}
 	logOrigin, spanOrigin := origin, origin
 	telemetry := &signals.Telemetry{
-		Series:   []signals.Series{{Service: service, Instance: s, Node: s, Peer: service, Metric: s, Origin: origin}},
+		Series:   []signals.Series{{Service: service, Instance: s, Node: s, Peer: service, Part: s, Component: s, Metric: s, Origin: origin}},
 		Logs:     []signals.LogLine{{Service: service, Line: s, Level: s, TraceID: s, Origin: &logOrigin}},
 		Spans:    []signals.Span{{TraceID: s, SpanID: s, ParentID: s, Service: service, Name: s, Origin: &spanOrigin}, {}},
 		Calls:    []signals.Call{{Caller: service, Callee: service}},
-		Changes:  []signals.Change{{Service: service, Summary: s, Origin: origin}},
+		Changes:  []signals.Change{{Service: service, Node: s, Summary: s, Version: s, PreviousVersion: s, Commit: s, URL: s, Origin: origin}},
 		Coverage: signals.Coverage{Queries: []signals.Query{{Source: s, Query: s}}, Failures: []string{s}, Cuts: []string{s}},
 	}
 	Default().Telemetry(telemetry)
 	if encoded, err := json.Marshal(telemetry); err != nil || strings.Contains(string(encoded), secret) {
 		t.Errorf("got %s, %v", encoded, err)
+	}
+}
+
+func TestAReleaseStaysReadable(t *testing.T) {
+	const commit = "9fceb02d0ae598e95dc970b74767f19372d61af8"
+	want := signals.Change{Version: "sha256:9fceb02d0ae5", Commit: commit, URL: "https://git.example.com/shop/commit/" + commit}
+	telemetry := signals.Telemetry{Changes: []signals.Change{want}}
+	if Default().Telemetry(&telemetry); telemetry.Changes[0] != want {
+		t.Errorf("got %+v", telemetry.Changes[0])
 	}
 }
 

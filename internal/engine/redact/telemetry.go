@@ -15,7 +15,7 @@ func (r *Redactor) Telemetry(t *signals.Telemetry) {
 	labels := labelCache{redactor: r, masked: map[string]string{}}
 	for i := range t.Series {
 		s := &t.Series[i]
-		labels.mask(&s.Instance, &s.Node, &s.Metric)
+		labels.mask(&s.Instance, &s.Node, &s.Part, &s.Component, &s.Metric)
 		labels.service(&s.Service)
 		labels.service(&s.Peer)
 		labels.origin(&s.Origin)
@@ -40,7 +40,7 @@ func (r *Redactor) Telemetry(t *signals.Telemetry) {
 	}
 	for i := range t.Changes {
 		c := &t.Changes[i]
-		labels.mask(&c.Summary)
+		labels.mask(&c.Node, &c.Summary, &c.Version, &c.PreviousVersion, &c.Commit, &c.URL)
 		labels.service(&c.Service)
 		labels.origin(&c.Origin)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"korvus/internal/engine/digest"
@@ -21,7 +22,7 @@ func (b *toolbox) recentChanges(ctx context.Context, scope tool.Scope, args focu
 	if err != nil {
 		return tool.Result{}, err
 	}
-	changes := keep(v.telemetry.Changes, func(c *signals.Change) bool { return v.during(c.Time) && v.concerns(c.Service) })
+	changes := keep(v.telemetry.Changes, func(c *signals.Change) bool { return v.during(c.Time) && v.concerns(ownerOfChange(c)) })
 	slices.SortStableFunc(changes, func(a, b signals.Change) int { return b.Time.Compare(a.Time) })
 
 	var result tool.Result
@@ -32,9 +33,21 @@ func (b *toolbox) recentChanges(ctx context.Context, scope tool.Scope, args focu
 	}
 	onset := v.withOnset().Onset
 	for _, c := range changes {
-		addLine(&result, c.Service, fmt.Sprintf("at %s%s: %s", c.Time.UTC().Format(time.RFC3339), lead(c.Time, onset), digest.Excerpt(c.Summary, maxSummaryBytes, v.scope)))
+		summary := digest.Excerpt(withRelease(&c), maxSummaryBytes, v.scope)
+		addLine(&result, ownerOfChange(&c), fmt.Sprintf("at %s%s: %s", c.Time.UTC().Format(time.RFC3339), lead(c.Time, onset), summary))
 	}
 	return v.finish(result, "Changes", "recent_changes"), nil
+}
+
+// withRelease returns the summary, and the versions and commit that it leaves out.
+func withRelease(c *signals.Change) string {
+	text := c.Summary
+	for _, fact := range [][2]string{{"version", c.Version}, {"previous version", c.PreviousVersion}, {"commit", c.Commit}} {
+		if !strings.Contains(c.Summary, fact[1]) {
+			text += "; " + fact[0] + " " + fact[1]
+		}
+	}
+	return text
 }
 
 func lead(at, onset time.Time) string {

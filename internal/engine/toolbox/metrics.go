@@ -34,7 +34,7 @@ func (b *toolbox) compareMetrics(ctx context.Context, scope tool.Scope, args com
 			others[s.Metric] = true
 			continue
 		}
-		labels := map[string]string{"instance": s.Instance, "node": s.Node, "peer": s.Peer.String()}
+		labels := map[string]string{"instance": s.Instance, "node": s.Node, "peer": s.Peer.String(), "part": s.Part}
 		maps.DeleteFunc(labels, func(_, value string) bool { return value == "" })
 		series = append(series, digest.Labelled{Service: ownerOf(&s).String(), Metric: s.Metric, Labels: labels, Times: s.Times, Values: s.Values})
 	}

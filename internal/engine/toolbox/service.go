@@ -63,7 +63,7 @@ func servicesIn(t *signals.Telemetry) []signals.Service {
 		seen[t.Spans[i].Service] = true
 	}
 	for _, change := range t.Changes {
-		seen[change.Service] = true
+		seen[ownerOfChange(&change)] = true
 	}
 	delete(seen, signals.Service{})
 	return slices.SortedFunc(maps.Keys(seen), signals.Service.Compare)
@@ -72,4 +72,8 @@ func servicesIn(t *signals.Telemetry) []signals.Service {
 // ownerOf lets a node be asked about as a service is.
 func ownerOf(s *signals.Series) signals.Service {
 	return cmp.Or(s.Service, signals.Service{Name: s.Node})
+}
+
+func ownerOfChange(c *signals.Change) signals.Service {
+	return cmp.Or(c.Service, signals.Service{Name: c.Node})
 }

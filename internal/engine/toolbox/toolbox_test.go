@@ -143,3 +143,21 @@ func TestASourceThatIsDownIsNamed(t *testing.T) {
 	wantIn(t, open(t, false, &live{}, down), during, "sweep", "suspect #1: db", "incomplete: cannot reach Loki")
 	wantIn(t, open(t, false, down), during, "sweep", "error: no telemetry could be read: cannot reach Loki")
 }
+
+func TestToolsKeepPartsCapacitiesAndReleases(t *testing.T) {
+	telemetry := incident()
+	pool := &telemetry.Series[2]
+	pool.Part, pool.Kind, pool.Quantity = "writers", signals.KindDatabase, signals.Connections
+	for i, at := range pool.Times {
+		if pool.Capacity = append(pool.Capacity, 50); at >= onset.UnixMilli() {
+			pool.Values[i] = 50
+		}
+	}
+	telemetry.Changes[0].Version, telemetry.Changes[0].Commit = "v2", "9fceb02"
+	telemetry.Changes = append(telemetry.Changes, signals.Change{Time: onset.Add(-30 * time.Minute), Node: "n1", Summary: "was drained", Kind: signals.ChangeStatus})
+	registry := open(t, true, signals.Held{Label: "held", Telemetry: telemetry})
+	wantIn(t, registry, during, `sweep {"end":"2026-03-09T12:06:00Z"}`, "suspect #1: db", "50 of 50")
+	wantIn(t, registry, during, `compare_metrics {"service":"db","metric":"conn"}`, "writers")
+	wantIn(t, registry, during, `recent_changes {"service":"db"}`, "deployed v2; commit 9fceb02")
+	wantIn(t, registry, during, `recent_changes {"service":"n1"}`, "1 change", "n1 at ")
+}

@@ -146,6 +146,9 @@ func clip(s signals.Series, window signals.Window) signals.Series {
 	first, _ := slices.BinarySearch(s.Times, window.Start.UnixMilli())
 	end, _ := slices.BinarySearch(s.Times, window.End.UnixMilli()+1)
 	s.Times, s.Values = s.Times[first:end], s.Values[first:end]
+	if s.Capacity != nil {
+		s.Capacity = s.Capacity[first:end]
+	}
 	return s
 }
 

@@ -35,6 +35,8 @@ func labelsOf(s *signals.Series) []label {
 		{"peer", &s.Peer.Name},
 		{"peer_namespace", &s.Peer.Namespace},
 		{"peer_cluster", &s.Peer.Cluster},
+		// The prefix leaves an export's own "part" label in its metric's name.
+		{"korvus_part", &s.Part},
 	}
 }
 

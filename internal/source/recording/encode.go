@@ -59,7 +59,9 @@ func (e *encoder) writeMetrics(w io.Writer) error {
 		name := columnName(series, 1)
 		copies[name]++
 		name = columnName(series, copies[name])
-		e.manifest.Columns[name] = columnNotes{Origin: e.originNumber(&series.Origin), Sparse: len(series.Times) < len(times)}
+		notes := notesOf(&series)
+		notes.Origin, notes.Sparse = e.originNumber(&series.Origin), len(series.Times) < len(times)
+		e.manifest.Columns[name] = notes
 		row = append(row, name)
 	}
 	out := csv.NewWriter(w)
@@ -131,7 +133,18 @@ type savedRecord struct {
 	Level      string    `json:"level,omitempty"`
 	Line       *string   `json:"line,omitempty"`
 	Summary    *string   `json:"summary,omitempty"`
-	Origin     int       `json:"query_ref,omitempty"`
+	savedChange
+	Origin int `json:"query_ref,omitempty"`
+}
+
+// savedChange holds the fields that only a change has.
+type savedChange struct {
+	Node            string             `json:"node,omitempty"`
+	Kind            signals.ChangeKind `json:"kind,omitempty"`
+	Version         string             `json:"version,omitempty"`
+	PreviousVersion string             `json:"previous_version,omitempty"`
+	Commit          string             `json:"commit,omitempty"`
+	URL             string             `json:"url,omitempty"`
 }
 
 func (e *encoder) newRecord(owner signals.Service, origin *signals.Origin) savedRecord {
@@ -159,6 +172,7 @@ func (e *encoder) writeChanges(w io.Writer) error {
 	return writeRecords(w, e.telemetry.Changes, func(c *signals.Change) savedRecord {
 		rec := e.newRecord(c.Service, &c.Origin)
 		rec.Time, rec.Summary = dated(c.Time), &c.Summary
+		rec.savedChange = savedChange{Node: c.Node, Kind: c.Kind, Version: c.Version, PreviousVersion: c.PreviousVersion, Commit: c.Commit, URL: c.URL}
 		return rec
 	})
 }

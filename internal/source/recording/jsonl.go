@@ -23,6 +23,8 @@ type record struct {
 	service, namespace, cluster     string
 	traceID, spanID, parentID, name string
 	line, level, summary            string
+	node, kind, commit, url         string
+	version, previousVersion        string
 	origin                          int
 	hasText                         bool
 }
@@ -61,6 +63,18 @@ func (rec *record) set(key, value gjson.Result) bool {
 		rec.level = text
 	case "summary":
 		rec.summary, rec.hasText = text, true
+	case "node":
+		rec.node = text
+	case "kind":
+		rec.kind = text
+	case "version":
+		rec.version = text
+	case "previous_version":
+		rec.previousVersion = text
+	case "commit":
+		rec.commit = text
+	case "url":
+		rec.url = text
 	case "query_ref":
 		rec.origin = int(value.Int())
 	}

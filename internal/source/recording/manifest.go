@@ -28,12 +28,6 @@ type manifest struct {
 	Columns map[string]columnNotes `json:"columns,omitempty"`
 }
 
-type columnNotes struct {
-	Origin int `json:"query_ref,omitempty"`
-	// Sparse marks a series with times of its own: an empty cell is no point, and "NaN" is a gap.
-	Sparse bool `json:"sparse,omitempty"`
-}
-
 func (r *reader) readManifest(text io.Reader) error {
 	m := &r.manifest
 	if err := json.NewDecoder(text).Decode(m); err != nil {

@@ -54,12 +54,17 @@ func (r *reader) readMetrics(text io.Reader) error {
 		return err
 	}
 	g.fillSeries()
+	var unknown []string
 	for i, name := range g.names {
 		notes := r.manifest.Columns[name]
 		g.series[i].Origin = r.origin(notes.Origin, metricsFile+", column "+name)
 		if notes.Sparse {
 			dropEmptyCells(&g.series[i])
 		}
+		unknown = append(unknown, notes.describe(&g.series[i])...)
+	}
+	if len(unknown) > 0 {
+		r.notesCut = fmt.Sprintf("Ignored the quantities and kinds in %s that this Korvus does not know: %s.", manifestFile, distinct(unknown))
 	}
 	r.telemetry.Series = g.series
 	if len(g.ignored) > 0 {

@@ -34,7 +34,7 @@ type reader struct {
 	manifest  manifest
 	telemetry signals.Telemetry
 
-	metricsCut, logsCut, spansCut, changesCut string
+	metricsCut, notesCut, logsCut, spansCut, changesCut, kindsCut string
 }
 
 // Read returns all that the recording in dir holds. Logs, spans and changes
@@ -72,7 +72,7 @@ func Read(ctx context.Context, dir string) (*signals.Telemetry, error) {
 		return nil, fmt.Errorf("%s holds no telemetry: point --recording at a folder with rows in %s, %s or %s, or make one with korvus record",
 			dir, metricsFile, logsFile, tracesFile)
 	}
-	for _, cut := range []string{r.metricsCut, r.logsCut, r.spansCut, r.changesCut} {
+	for _, cut := range []string{r.metricsCut, r.notesCut, r.logsCut, r.spansCut, r.changesCut, r.kindsCut} {
 		if cut != "" {
 			r.telemetry.Cuts = append(r.telemetry.Cuts, cut)
 		}

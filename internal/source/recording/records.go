@@ -75,19 +75,3 @@ func parseMilliseconds(text string) (time.Duration, error) {
 	}
 	return time.Duration(nanos), nil
 }
-
-func (r *reader) readChanges(text io.Reader) error {
-	known := names{}
-	changes, cut, err := readRecords(text, changesFile, func(rec *record) (signals.Change, error) {
-		if !rec.hasText {
-			return signals.Change{}, errors.New(`the field "summary" is missing: say there what changed`)
-		}
-		t, err := r.recordTime(rec.time)
-		return signals.Change{Time: t, Service: rec.owner(known), Summary: rec.summary, Origin: r.origin(rec.origin, changesFile)}, err
-	})
-	slices.SortFunc(changes, func(a, b signals.Change) int {
-		return cmp.Or(a.Time.Compare(b.Time), a.Service.Compare(b.Service), cmp.Compare(a.Summary, b.Summary))
-	})
-	r.telemetry.Changes, r.changesCut = slices.Compact(changes), cut
-	return err
-}

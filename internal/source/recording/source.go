@@ -68,6 +68,9 @@ func clipSeries(all []signals.Series, window signals.Window) []signals.Series {
 		}
 		series.Times = shared
 		series.Values = splice(series.Values[earlyFirst:earlyEnd], series.Values[first:end])
+		if series.Capacity != nil {
+			series.Capacity = splice(series.Capacity[earlyFirst:earlyEnd], series.Capacity[first:end])
+		}
 		kept = append(kept, series)
 	}
 	return kept
