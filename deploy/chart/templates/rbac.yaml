@@ -13,7 +13,7 @@ metadata:
   labels: {{- include "korvus.labels" . | nindent 4 }}
 rules:
   - apiGroups: [""]
-    resources: [pods, events, configmaps]
+    resources: [pods, events, configmaps, nodes]
     verbs: [list]
   - apiGroups: [""]
     resources: [pods/log]

@@ -12,16 +12,18 @@ import (
 // clusterCA is mounted by every pod, so a write to it points at none of them.
 const clusterCA = "kube-root-ca.crt"
 
-// Collect returns the rollouts, restarts and ConfigMap writes in the window.
+// Collect returns the rollouts, restarts, ConfigMap writes and new troubles of pods and nodes in the window.
 func (s *Source) Collect(ctx context.Context, request signals.Request) (*signals.Telemetry, error) {
 	r, err := s.newReading(everywhere, request.Selector)
 	if err != nil {
 		return nil, err
 	}
 	running := list[pod](ctx, r, pods)
+	warnings := list[event](ctx, r, warningEvents)
 	changes := slices.Concat(
 		r.rollouts(ctx, replicaSets, running), r.rollouts(ctx, controllerRevisions, running),
 		r.restarts(running), r.configWrites(ctx, running),
+		r.podStatuses(running, warnings, request.Window), r.nodeStatuses(ctx, running, warnings),
 	)
 	if err := r.err(); err != nil {
 		return nil, err
@@ -39,8 +41,12 @@ func (r *reading) restarts(running []pod) []signals.Change {
 	var changes []signals.Change
 	for _, p := range running {
 		add := func(end *termination, container, what string) {
+			kind := signals.ChangeRestart
+			if end.Reason == oomKilled {
+				kind = signals.ChangeStatus
+			}
 			changes = append(changes, signals.Change{
-				Time: end.FinishedAt, Service: p.service(), Origin: r.origin(pods, p.Namespace),
+				Time: end.FinishedAt, Service: p.service(), Kind: kind, Origin: r.origin(pods, p.Namespace),
 				Summary: fmt.Sprintf("container %s of pod %s %s: %s", container, p.Name, what, end),
 			})
 		}
@@ -76,7 +82,7 @@ func (r *reading) configWrites(ctx context.Context, running []pod) []signals.Cha
 			}
 		}
 		for _, service := range users[m.qualified()] {
-			changes = append(changes, signals.Change{Time: at, Service: service, Summary: summary, Origin: r.origin(configMaps, m.Namespace)})
+			changes = append(changes, signals.Change{Time: at, Service: service, Summary: summary, Kind: signals.ChangeConfig, Origin: r.origin(configMaps, m.Namespace)})
 		}
 	}
 	return changes

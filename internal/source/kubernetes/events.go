@@ -24,6 +24,16 @@ type event struct {
 	}
 }
 
+func (e *event) first() time.Time {
+	return cmp.Or(e.FirstTimestamp, e.EventTime, e.LastTimestamp, e.CreationTimestamp)
+}
+
+func (e *event) last() time.Time {
+	return cmp.Or(e.Series.LastObservedTime, e.LastTimestamp, e.first())
+}
+
+func (e *event) count() int { return max(e.Count, e.Series.Count) }
+
 type eventArgs struct {
 	filter
 	tool.Times
@@ -40,14 +50,13 @@ func (s *Source) events(ctx context.Context, scope tool.Scope, args eventArgs) (
 	}
 	var entries []entry
 	for _, e := range list[event](ctx, r, events) {
-		first := cmp.Or(e.FirstTimestamp, e.EventTime, e.LastTimestamp, e.CreationTimestamp)
-		last := cmp.Or(e.Series.LastObservedTime, e.LastTimestamp, first)
+		first, last := e.first(), e.last()
 		about := e.Namespace + "/" + e.InvolvedObject.Name
 		if last.Before(window.Start) || first.After(window.End) || !strings.Contains(about, args.Name) {
 			continue
 		}
 		line := phrase(fmt.Sprintf("%s %s %s %s", stamp(last), e.Type, e.InvolvedObject.Kind, about), e.Reason, e.Message)
-		if count := max(e.Count, e.Series.Count); count > 1 {
+		if count := e.count(); count > 1 {
 			line += fmt.Sprintf(" (%d times since %s)", count, stamp(first))
 		}
 		services := []string{e.InvolvedObject.Name}

@@ -35,7 +35,18 @@ type configMap struct {
 	metadata `json:"metadata"`
 }
 
-type condition struct{ Type, Status, Reason, Message string }
+type condition struct {
+	Type, Status, Reason, Message string
+	LastTransitionTime            time.Time
+}
+
+// findCondition returns the zero value if there is none of the type.
+func findCondition(all []condition, conditionType string) condition {
+	if i := slices.IndexFunc(all, func(c condition) bool { return c.Type == conditionType }); i >= 0 {
+		return all[i]
+	}
+	return condition{}
+}
 
 func (c condition) String() string {
 	return phrase(c.Type+" is "+c.Status, c.Reason, c.Message)
@@ -55,6 +66,12 @@ type pod struct {
 func (p *pod) service() signals.Service {
 	return signals.Service{Name: topology.Workload(p.Name), Namespace: p.Namespace}
 }
+
+func (p *pod) condition(conditionType string) condition {
+	return findCondition(p.Status.Conditions, conditionType)
+}
+
+func (p *pod) ready() bool { return p.condition("Ready").Status == "True" }
 
 func (p *pod) statuses() []containerStatus {
 	return slices.Concat(p.Status.InitContainerStatuses, p.Status.ContainerStatuses)

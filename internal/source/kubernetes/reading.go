@@ -25,20 +25,28 @@ const (
 	everywhere = ""
 )
 
-type resource struct{ group, plural string }
+type resource struct {
+	group, plural string
+	// fields is a field selector, by which the server narrows the list.
+	fields string
+	// optional marks one that a role may withhold without putting the rest in doubt.
+	optional bool
+}
 
 const core, apps = "/api/v1", "/apis/apps/v1"
 
 // These are all that the package can ask for.
 var (
-	pods                = resource{core, "pods"}
-	events              = resource{core, "events"}
-	configMaps          = resource{core, "configmaps"}
-	deployments         = resource{apps, "deployments"}
-	statefulSets        = resource{apps, "statefulsets"}
-	daemonSets          = resource{apps, "daemonsets"}
-	replicaSets         = resource{apps, "replicasets"}
-	controllerRevisions = resource{apps, "controllerrevisions"}
+	pods                = resource{group: core, plural: "pods"}
+	events              = resource{group: core, plural: "events"}
+	configMaps          = resource{group: core, plural: "configmaps"}
+	deployments         = resource{group: apps, plural: "deployments"}
+	statefulSets        = resource{group: apps, plural: "statefulsets"}
+	daemonSets          = resource{group: apps, plural: "daemonsets"}
+	replicaSets         = resource{group: apps, plural: "replicasets"}
+	controllerRevisions = resource{group: apps, plural: "controllerrevisions"}
+	warningEvents       = resource{group: core, plural: "events", fields: "type=Warning", optional: true}
+	nodes               = resource{group: core, plural: "nodes", optional: true}
 )
 
 func (r resource) path(namespace string) string {
@@ -98,28 +106,40 @@ type object interface{ meta() metadata }
 func list[T object](ctx context.Context, r *reading, kind resource) []T {
 	var all []T
 	for _, namespace := range r.namespaces {
-		if r.unreachable {
-			break
-		}
-		r.Queries = append(r.Queries, signals.Query(r.origin(kind, namespace)))
-		objects, err := listIn[T](ctx, r, kind, namespace)
-		all = append(all, slices.DeleteFunc(objects, func(o T) bool { return !r.inScope(o.meta().Namespace) })...)
-		if err != nil && !slices.Contains(r.Failures, err.Error()) {
-			r.Failures = append(r.Failures, err.Error())
-		}
-		r.answered = r.answered || err == nil
-		r.unreachable = !r.answered && errors.Is(err, errUnreachable)
+		all = append(all, slices.DeleteFunc(listFrom[T](ctx, r, kind, namespace), func(o T) bool { return !r.inScope(o.meta().Namespace) })...)
 	}
 	return all
 }
 
-func listIn[T object](ctx context.Context, r *reading, kind resource, namespace string) ([]T, error) {
+// listFrom makes one list, and accounts for it.
+func listFrom[T object](ctx context.Context, r *reading, kind resource, namespace string) []T {
+	if r.unreachable {
+		return nil
+	}
+	origin := r.origin(kind, namespace)
+	r.Queries = append(r.Queries, signals.Query(origin))
+	objects, err := readPages[T](ctx, r, kind, namespace)
+	switch {
+	case kind.optional && errors.Is(err, errDenied):
+		r.Cuts = append(r.Cuts, fmt.Sprintf("%s may not list %s (%s), so a status that only they show is missed", r.name, kind.plural, origin.Query))
+	case err != nil && !slices.Contains(r.Failures, err.Error()):
+		r.Failures = append(r.Failures, err.Error())
+	}
+	r.answered = r.answered || err == nil
+	r.unreachable = !r.answered && errors.Is(err, errUnreachable)
+	return objects
+}
+
+func readPages[T object](ctx context.Context, r *reading, kind resource, namespace string) ([]T, error) {
 	accept := acceptJSON
 	if kind == configMaps {
 		accept = acceptMetadata
 	}
 	var objects []T
 	params := url.Values{"limit": {strconv.Itoa(pageSize)}}
+	if kind.fields != "" {
+		params.Set("fieldSelector", kind.fields)
+	}
 	for range maxObjects / pageSize {
 		body, err := r.client.get(ctx, kind.path(namespace), params, accept)
 		if err != nil {
@@ -145,11 +165,16 @@ func listIn[T object](ctx context.Context, r *reading, kind resource, namespace 
 
 // origin words a list as the command that repeats it.
 func (r *reading) origin(kind resource, namespace string) signals.Origin {
-	place := "-n " + namespace
-	if namespace == everywhere {
-		place = "-A"
+	command := "kubectl get " + kind.plural
+	if namespace != everywhere {
+		command += " -n " + namespace
+	} else if kind != nodes {
+		command += " -A"
 	}
-	return signals.Origin{Source: r.name, Query: "kubectl get " + kind.plural + " " + place}
+	if kind.fields != "" {
+		command += " --field-selector " + kind.fields
+	}
+	return signals.Origin{Source: r.name, Query: command}
 }
 
 // err is the reading's first failure, if nothing at all could be read.

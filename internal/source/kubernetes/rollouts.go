@@ -19,6 +19,8 @@ const (
 	historyAnnotation  = "deployment.kubernetes.io/revision-history"
 	restartAnnotation  = "kubectl.kubernetes.io/restartedAt"
 	revisionHashLabel  = "controller-revision-hash"
+
+	restartRequested = "a restart was requested"
 )
 
 // revision is one version of a workload: a Deployment's ReplicaSet, or the
@@ -65,14 +67,18 @@ func (r *reading) rollouts(ctx context.Context, kind resource, running []pod) []
 	var changes []signals.Change
 	for i, v := range revisions {
 		at, verb, detail := v.CreationTimestamp, "rolled out", ""
+		var before *template
 		if i > 0 && revisions[i-1].workload() == v.workload() {
-			detail = cmp.Or(strings.Join(differences(revisions[i-1].template(), v.template()), "; "), "other settings of the pod changed")
+			before = revisions[i-1].template()
+			detail = cmp.Or(strings.Join(differences(before, v.template()), "; "), "other settings of the pod changed")
 			// A rollback renumbers an old revision, so only its pods tell the time.
 			if v.Annotations[historyAnnotation] != "" || at.Before(revisions[i-1].CreationTimestamp) {
 				at, verb = v.firstPod(running), "rolled back as"
 			}
 		}
+		change, version, previous := classify(before, v.template())
 		changes = append(changes, signals.Change{
+			Kind: change, Version: version, PreviousVersion: previous,
 			Time: at, Service: v.workload(), Origin: r.origin(kind, v.Namespace),
 			Summary: phrase(fmt.Sprintf("%s %s revision %d", v.OwnerReferences[0].Kind, verb, v.number()), detail),
 		})
@@ -96,7 +102,7 @@ func differences(before, after *template) []string {
 	}
 	for _, name := range changedKeys(before.Metadata.Annotations, after.Metadata.Annotations) {
 		if name == restartAnnotation {
-			found = append(found, "a restart was requested")
+			found = append(found, restartRequested)
 		} else {
 			found = append(found, "annotation "+name+" changed")
 		}

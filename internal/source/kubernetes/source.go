@@ -1,6 +1,6 @@
 // Package kubernetes reads a cluster's workloads, pods, events and logs, and
-// delivers its rollouts and restarts as changes. It only ever sends GET, reads
-// no Secret, and prints no variable's value.
+// delivers its rollouts, restarts and troubles as changes. It only ever sends GET,
+// reads no Secret, and prints no variable's value.
 package kubernetes
 
 import (

@@ -47,7 +47,7 @@ func changes(t *testing.T, s *Source, end time.Time, selector string) string {
 	}
 	lines := slices.Concat(got.Failures, got.Cuts)
 	for _, change := range got.Changes {
-		lines = append(lines, change.Service.Name+": "+change.Summary)
+		lines = append(lines, fmt.Sprintf("%s: %s [%s %s>%s]", change.Service.Name, change.Summary, change.Kind, change.PreviousVersion, change.Version))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -86,11 +86,11 @@ func TestAgainstAnAPIServer(t *testing.T) {
 	t.Run("changes", func(t *testing.T) {
 		got := changes(t, reader, time.Now(), "")
 		expect(t, got, "payments: Deployment rolled out revision 2: image of app went from payments:1 to payments:2; "+
-			"memory limit of app went from 512Mi to 256Mi; variable DB_LOGIN of app changed", "!sent no list")
-		expect(t, got, "web: Deployment rolled back as revision 3: image of app went from payments:2 to payments:1")
+			"memory limit of app went from 512Mi to 256Mi; variable DB_LOGIN of app changed [release 1>2]", "!sent no list")
+		expect(t, got, "web: Deployment rolled back as revision 3: image of app went from payments:2 to payments:1", "[release 2>1]")
 		expect(t, got, "db: StatefulSet rolled out revision 2: image")
 		expect(t, got, "payments: container app of pod "+crashedPod+" restarted (4 in all): OOMKilled with exit code 137")
-		expect(t, got, "payments: ConfigMap limits was", "!unused", "!batch")
+		expect(t, got, "payments: ConfigMap limits was", "[config >]", "!unused", "!batch")
 		expect(t, changes(t, reader, time.Now().Add(-24*time.Hour), ""), "!:")
 		expect(t, changes(t, reader, time.Now(), `{namespace="other",team="a"}`), "narrows by namespace only", "!payments")
 	})
@@ -118,6 +118,7 @@ func TestAgainstAnAPIServer(t *testing.T) {
 		expect(t, call(t, tenant, "logs", `{"pod":"absent"}`), `error: `, `pods "absent" not found`)
 		expect(t, call(t, tenant, "logs", `{"pod":"`+crashedPod+`","container":"absent"}`), "error: ", "container absent is not valid")
 	})
+	t.Run("statuses", func(t *testing.T) { testStatuses(t, cluster) })
 }
 
 func kubeconfig(t *testing.T, content string) string {
