@@ -17,6 +17,13 @@ sources:
   - type: kubernetes # Rollouts, restarts, events and pods' logs.
     namespaces: [prod]
 
+# Who calls or uses what, where no trace or metric shows it.
+dependencies:
+  checkout: [orders-db, prod/redis]
+
+# What your own metrics mean: files, or folders of them, as in docs/catalogue.md.
+catalogue: []
+
 # Models. Without one, the sweep alone writes the report. The first is asked.
 providers:
   - name: claude

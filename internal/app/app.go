@@ -31,9 +31,12 @@ func New(c *config.Config) (*App, error) {
 		return nil, err
 	}
 	a := &App{Config: c, Engine: &engine.Engine{Redactor: redactor, Replay: len(c.Sources) > 0}}
-	a.Engine.Resolver = a.resolver()
+	a.Engine.Resolver, a.Engine.Dependencies = a.resolver(), c.Dependencies.Calls()
+	if a.Engine.Catalogue, err = loadCatalogue(c.Catalogue); err != nil {
+		return nil, err
+	}
 	for _, settings := range c.Sources {
-		source, err := newSource(settings)
+		source, err := newSource(settings, a.Engine.Catalogue)
 		if err != nil {
 			return nil, fmt.Errorf("source %q: %w", settings.Name, err)
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"korvus/internal/config"
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
 	"korvus/internal/source/endpoint"
 	"korvus/internal/source/jaeger"
@@ -16,14 +17,22 @@ import (
 	"korvus/internal/source/victorialogs"
 )
 
-func newSource(s config.Source) (signals.Source, error) {
+func loadCatalogue(own config.Catalogue) (*catalogue.Catalogue, error) {
+	paths := make([]string, len(own))
+	for i, path := range own {
+		paths[i] = string(path)
+	}
+	return catalogue.Load(paths...)
+}
+
+func newSource(s config.Source, known *catalogue.Catalogue) (signals.Source, error) {
 	switch s.Type {
 	case config.SourceRecording:
 		return recording.New(string(s.Path)), nil
 	case config.SourcePrometheus:
 		return prometheus.New(prometheus.Options{
 			Options: endpointOptions(s), ServiceLabels: s.ServiceLabels, Selector: s.Selector,
-			MaxQueries: s.MaxQueries, Concurrency: s.Concurrency,
+			MaxQueries: s.MaxQueries, Concurrency: s.Concurrency, Catalogue: known,
 		})
 	case config.SourceLoki:
 		return loki.New(sampleOptions(s))

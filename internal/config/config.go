@@ -25,23 +25,25 @@ const MaxFileBytes = 1 << 20
 
 // Config holds every setting. Each part is optional.
 type Config struct {
-	Sources    Sources    `yaml:"sources"`
-	Providers  Providers  `yaml:"providers"`
-	Agent      Agent      `yaml:"agent"`
-	MCP        MCP        `yaml:"mcp"`
-	Workspace  Workspace  `yaml:"workspace"`
-	Skills     Skills     `yaml:"skills"`
-	Embeddings Embeddings `yaml:"embeddings"`
-	Redact     Redact     `yaml:"redact"`
-	Server     Server     `yaml:"server"`
-	Auth       Access     `yaml:"auth"`
-	Blob       Blob       `yaml:"blob"`
-	Database   Database   `yaml:"database"`
-	Alerts     Alerts     `yaml:"alerts"`
-	Session    Session    `yaml:"session"`
-	Detect     Detect     `yaml:"detect"`
-	Notify     Notify     `yaml:"notify"`
-	Telemetry  Telemetry  `yaml:"telemetry"`
+	Sources      Sources      `yaml:"sources"`
+	Dependencies Dependencies `yaml:"dependencies"`
+	Catalogue    Catalogue    `yaml:"catalogue"`
+	Providers    Providers    `yaml:"providers"`
+	Agent        Agent        `yaml:"agent"`
+	MCP          MCP          `yaml:"mcp"`
+	Workspace    Workspace    `yaml:"workspace"`
+	Skills       Skills       `yaml:"skills"`
+	Embeddings   Embeddings   `yaml:"embeddings"`
+	Redact       Redact       `yaml:"redact"`
+	Server       Server       `yaml:"server"`
+	Auth         Access       `yaml:"auth"`
+	Blob         Blob         `yaml:"blob"`
+	Database     Database     `yaml:"database"`
+	Alerts       Alerts       `yaml:"alerts"`
+	Session      Session      `yaml:"session"`
+	Detect       Detect       `yaml:"detect"`
+	Notify       Notify       `yaml:"notify"`
+	Telemetry    Telemetry    `yaml:"telemetry"`
 }
 
 // validate checks what one section says about another.

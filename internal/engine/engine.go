@@ -43,10 +43,14 @@ func (e *Engine) Sweep(telemetry *signals.Telemetry, request Request, ledger *ev
 		result.Report.Audit.At, result.Report.Audit.Ended = telemetry.At, report.EndedNoTelemetry
 	} else {
 		request.progress("Sweeping " + describe(telemetry))
+		dependencies, unseen := declaredCalls(e.Dependencies, telemetry)
 		result = sweep.Run(telemetry, sweep.Options{
 			At: telemetry.At, Lookback: e.lookback(request), Service: request.Service, Symptom: request.Symptom, Alerts: request.Alerts,
-			Catalogue: e.Catalogue, Resolver: e.Resolver, Dependencies: e.Dependencies, Explain: request.Explain,
+			Catalogue: e.Catalogue, Resolver: e.Resolver, Dependencies: dependencies, Explain: request.Explain,
 		}, ledger)
+		if unseen != "" {
+			result.Report.Audit.Cuts = append(result.Report.Audit.Cuts, ledger.Clean(unseen))
+		}
 		result.Report.Audit.Ended = report.EndedCompleted
 		verify.Report(result.Report, ledger, result.Services)
 		for _, name := range result.Services {

@@ -1,14 +1,7 @@
 package catalogue
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"korvus/internal/engine/signals"
 )
@@ -60,8 +53,8 @@ type Signal struct {
 	Read      Read   `yaml:"read"`
 	Aggregate string `yaml:"aggregate"`
 	// Per holds metrics whose sum the value is divided by.
-	Per   []Selector `yaml:"per"`
-	Scale float64    `yaml:"scale"`
+	Per   Selectors `yaml:"per"`
+	Scale float64   `yaml:"scale"`
 	// Capacity holds metrics of which the first that exists is the limit.
 	Capacity Selectors `yaml:"capacity"`
 	// Remaining marks a metric of what is left of the capacity, or of 1.
@@ -91,68 +84,6 @@ const (
 	// ReadRequests reads a counter or histogram of requests for traffic, errors and latency.
 	ReadRequests Read = "requests"
 )
-
-var (
-	reads      = []Read{ReadValue, ReadRate, ReadIncrease, ReadChanges, ReadUntil, ReadNonzero, ReadRequests}
-	aggregates = []string{"sum", "max", "min", "avg"}
-)
-
-// Parse reads one exporter's file, and fills in its defaults.
-func Parse(text []byte) (*Exporter, error) {
-	e := &Exporter{}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	decoder.KnownFields(true)
-	if err := decoder.Decode(e); err != nil {
-		return nil, fmt.Errorf("read the exporter, which needs a name and signals: %w", err)
-	}
-	if e.Name == "" {
-		return nil, errors.New("the file needs a line such as exporter: memcached")
-	}
-	problems := []error{e.Entity.validate(), validMentions(e.Mentions)}
-	for i, s := range e.Signals {
-		if s == nil || s.Metric.isZero() {
-			return nil, fmt.Errorf("signal %d needs a metric", i+1)
-		}
-		s.complete(e)
-		if err := s.validate(); err != nil {
-			problems = append(problems, fmt.Errorf("signal %d (%s): %w", i+1, s.Metric.Name, err))
-		}
-	}
-	return e, errors.Join(problems...)
-}
-
-func (s *Signal) complete(e *Exporter) {
-	s.Exporter, s.Entity = e, cmp.Or(s.Entity, &e.Entity)
-	s.Aggregate, s.Scale = cmp.Or(s.Aggregate, "sum"), cmp.Or(s.Scale, 1)
-	if s.Read == "" && strings.HasSuffix(s.Metric.Name, "_total") {
-		s.Read = ReadRate
-	}
-	s.Read = cmp.Or(s.Read, ReadValue)
-}
-
-func (s *Signal) validate() error {
-	switch {
-	case !slices.Contains(reads, s.Read):
-		return fmt.Errorf("read is %q: choose one of %v", s.Read, reads)
-	case !slices.Contains(aggregates, s.Aggregate):
-		return fmt.Errorf("aggregate is %q: choose one of %v", s.Aggregate, aggregates)
-	case !s.Setting && s.Read != ReadRequests && !slices.Contains(signals.Quantities(), s.Quantity):
-		return fmt.Errorf("quantity is %q: choose one of %v", s.Quantity, signals.Quantities())
-	case len(s.Per) > 0 && len(s.Capacity) > 0:
-		return errors.New("it has both per and capacity: keep one")
-	}
-	return s.Entity.validate()
-}
-
-func (e *Entity) validate() error {
-	if e.Kind == "service" {
-		e.Kind = signals.KindService
-	}
-	if e.Kind != signals.KindService && !slices.Contains(signals.Kinds, e.Kind) {
-		return fmt.Errorf("the entity's kind is %q: choose service or one of %v", e.Kind, signals.Kinds)
-	}
-	return nil
-}
 
 // SeriesName names what reading the metric gives.
 func (s *Signal) SeriesName(metric string) string {

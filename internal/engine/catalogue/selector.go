@@ -26,20 +26,25 @@ func (s Selector) isZero() bool { return s.Name == "" && s.pattern.regexp == nil
 // UnmarshalText reads a PromQL selector.
 func (s *Selector) UnmarshalText(text []byte) error {
 	parsed, err := metricsql.Parse(string(text))
-	if err != nil {
-		return fmt.Errorf("read the selector %s: %w", text, err)
-	}
 	metric, ok := parsed.(*metricsql.MetricExpr)
-	if !ok || len(metric.LabelFilterss) != 1 {
+	if err != nil || !ok || len(metric.LabelFilterss) != 1 {
 		return fmt.Errorf(`%s is not a selector: write a metric's name and any labels, as in jobs_total{state="failed"}`, text)
 	}
 	*s, err = selectorOf(metric.LabelFilterss[0])
 	return err
 }
 
+// UnmarshalYAML adds the line to a problem.
+func (s *Selector) UnmarshalYAML(node *yaml.Node) error { return decodeText(node, s.UnmarshalText) }
+
 func selectorOf(filters []metricsql.LabelFilter) (s Selector, err error) {
 	for _, f := range filters {
 		op := map[[2]bool]string{{false, false}: "=", {true, false}: "!=", {false, true}: "=~", {true, true}: "!~"}[[2]bool{f.IsNegative, f.IsRegexp}]
+		if f.IsRegexp {
+			if _, err := regexp.Compile(f.Value); err != nil {
+				return s, fmt.Errorf("the condition on %s: %w", f.Label, err)
+			}
+		}
 		switch {
 		case f.Label != "__name__":
 			s.Matchers = append(s.Matchers, Matcher{f.Label, op, f.Value})
@@ -82,11 +87,14 @@ func (m *Matcher) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// UnmarshalYAML adds the line to a problem.
+func (m *Matcher) UnmarshalYAML(node *yaml.Node) error { return decodeText(node, m.UnmarshalText) }
+
 // Holds reports whether a label with this value meets the condition.
 func (m Matcher) Holds(value string) bool {
 	matches := value == m.Value
 	if m.Op[len(m.Op)-1] == '~' {
-		matches, _ = regexp.MatchString("^(?:"+m.Value+")$", value) // The parser has checked it.
+		matches, _ = regexp.MatchString("^(?:"+m.Value+")$", value) // selectorOf has checked it.
 	}
 	return matches != (m.Op[0] == '!')
 }
@@ -111,12 +119,8 @@ func (p *Pattern) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
+// UnmarshalYAML adds the line to a problem.
+func (p *Pattern) UnmarshalYAML(node *yaml.Node) error { return decodeText(node, p.UnmarshalText) }
+
 // Matches reports whether the pattern matches all of the name.
 func (p Pattern) Matches(name string) bool { return p.regexp != nil && p.regexp.MatchString(name) }
-
-func validMentions(pattern string) error {
-	if _, err := regexp.Compile(pattern); err != nil {
-		return fmt.Errorf("mentions is not a regular expression: %w", err)
-	}
-	return nil
-}

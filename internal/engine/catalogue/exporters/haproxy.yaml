@@ -8,5 +8,6 @@ signals:
   - {metric: haproxy_up, quantity: alive, aggregate: min}
   - {metric: haproxy_backend_http_responses_total, read: requests}
   - {metric: haproxy_backend_response_time_average_seconds, quantity: latency, aggregate: max}
+  - {metric: haproxy_backend_http_response_time_average_seconds, quantity: latency, aggregate: max}
   - {metric: haproxy_backend_current_queue, quantity: queued_requests}
   - {metric: haproxy_process_current_connections, quantity: connections, capacity: [haproxy_process_max_connections]}

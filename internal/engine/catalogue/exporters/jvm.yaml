@@ -11,4 +11,5 @@ signals:
   - {metric: jvm_gc_duration_seconds_sum, name: 'jvm_gc_duration:ratio', quantity: gc_time, read: rate, aggregate: max}
   - {metric: jvm_threads_live_threads, quantity: threads, aggregate: max}
   - {metric: jvm_threads_current, quantity: threads, aggregate: max}
+  - {metric: jvm_thread_count, quantity: threads}
   - {metric: jvm_cpu_recent_utilization_ratio, quantity: cpu, aggregate: max}

@@ -1,5 +1,5 @@
 exporter: kafka
-about: kafka_exporter. A group's lag is its consumer's.
+about: kafka_exporter and Kafka Lag Exporter. A group's lag is its consumer's.
 present: kafka_brokers
 separate: true
 ports: [9092]
@@ -13,3 +13,4 @@ signals:
   - {metric: kafka_consumergroup_lag, quantity: backlog, part: topic, entity: {from: [consumergroup]}}
   - {metric: kafka_consumergroup_members, quantity: consumers, entity: {from: [consumergroup]}}
   - {metric: kafka_consumergroup_current_offset, quantity: jobs, read: rate, part: topic, entity: {from: [consumergroup]}}
+  - {metric: kafka_consumergroup_group_lag, quantity: backlog, part: topic, entity: {from: [group]}}

@@ -23,3 +23,5 @@ signals:
   - {metric: mysql_slave_status_seconds_behind_source, quantity: replication_lag, aggregate: max}
   - {metric: mysql_slave_status_slave_sql_running, quantity: replicating, aggregate: min}
   - {metric: mysql_slave_status_slave_io_running, quantity: replicating, aggregate: min}
+  - {metric: mysql_slave_status_replica_sql_running, quantity: replicating, aggregate: min}
+  - {metric: mysql_slave_status_replica_io_running, quantity: replicating, aggregate: min}

@@ -30,4 +30,4 @@ signals:
   - {metric: node_network_receive_bytes_total, quantity: network_traffic}
   - {metric: node_network_transmit_bytes_total, quantity: network_traffic}
   - {metric: node_network_receive_drop_total, quantity: lost_packets}
-  - {metric: node_netstat_Tcp_RetransSegs, quantity: lost_packets, read: rate}
+  - {metric: node_netstat_Tcp_RetransSegs, name: 'node_network_tcp_retransmits_total:rate', quantity: lost_packets, read: rate}

@@ -7,5 +7,6 @@ signals:
   - {metric: db_client_connection_pending_requests, quantity: pool_waiters, part: db_client_connection_pool_name}
   - {metric: db_client_connections_pending_requests, quantity: pool_waiters, part: pool_name}
   - {metric: db_client_connection_timeouts_total, quantity: pool_waits, part: db_client_connection_pool_name}
+  - {metric: db_client_connections_timeouts_total, quantity: pool_waits, part: pool_name}
   - {metric: messaging_client_consumed_messages_total, quantity: jobs, part: messaging_destination_name}
   - {metric: '{__name__=~"traces_service_graph_request.*"}', read: requests, entity: {from: [client], peer: [server]}}

@@ -10,6 +10,8 @@ signals:
   - {metric: rabbitmq_up, quantity: alive, aggregate: min}
   - {metric: rabbitmq_queue_messages_ready, quantity: backlog, part: queue}
   - {metric: rabbitmq_queue_consumers, quantity: consumers, part: queue}
+  - {metric: rabbitmq_detailed_queue_messages_ready, quantity: backlog, part: queue}
+  - {metric: rabbitmq_detailed_queue_consumers, quantity: consumers, part: queue}
   - {metric: rabbitmq_global_messages_received_total, quantity: requests}
   - {metric: rabbitmq_process_resident_memory_bytes, quantity: memory, capacity: [rabbitmq_resident_memory_limit_bytes]}
   - {metric: rabbitmq_process_open_fds, quantity: descriptors, capacity: [rabbitmq_process_max_fds]}
