@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"korvus/internal/config"
+	"korvus/internal/engine/coverage"
 	"korvus/internal/engine/digest"
 	"korvus/internal/engine/evidence"
 	"korvus/internal/engine/model"
@@ -28,7 +29,7 @@ const (
 
 // Check is the state of one part.
 type Check struct {
-	// Kind is "config", "source", "mcp", "provider", "workspace" or "embeddings".
+	// Kind is "config", "source", "mcp", "catalogue", "provider", "workspace" or "embeddings".
 	Kind   string      `json:"kind"`
 	Name   string      `json:"name"`
 	Status CheckStatus `json:"status"`
@@ -44,6 +45,7 @@ type checker interface {
 // A checkResult is what a check found, what is amiss, and why it failed.
 type checkResult struct {
 	found    string
+	measured []coverage.Measure
 	warnings []string
 	err      error
 }
@@ -61,17 +63,29 @@ func (a *App) check(kind, name string, o checkResult) Check {
 
 // CheckConnections tries every source and MCP server at once, each within its own time-out.
 func (a *App) CheckConnections(ctx context.Context) []Check {
-	sources := make([]Check, len(a.Engine.Sources))
+	checks, _ := a.checkConnections(ctx)
+	return checks
+}
+
+func (a *App) checkConnections(ctx context.Context) ([]Check, []coverage.Measure) {
+	sources, measured := make([]Check, len(a.Engine.Sources)), make([][]coverage.Measure, len(a.Engine.Sources))
 	var checking sync.WaitGroup
 	for i, source := range a.Engine.Sources {
-		checking.Go(func() { sources[i] = a.check("source", source.Name(), checkSource(ctx, source)) })
+		checking.Go(func() {
+			result := checkSource(ctx, source)
+			sources[i], measured[i] = a.check("source", source.Name(), result), result.measured
+		})
 	}
 	servers := a.checkMCP(ctx)
 	checking.Wait()
-	return slices.Concat(sources, servers)
+	return slices.Concat(sources, servers), slices.Concat(measured...)
 }
 
 func checkSource(ctx context.Context, source signals.Source) checkResult {
+	if source, ok := source.(surveyor); ok {
+		found, measured, err := source.Survey(ctx)
+		return checkResult{found: found, measured: measured, err: err}
+	}
 	if source, ok := source.(checker); ok {
 		found, err := source.Check(ctx)
 		return checkResult{found: found, err: err}

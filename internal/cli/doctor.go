@@ -23,6 +23,7 @@ func newDoctor() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the config and every connection",
 		Long: `Check the config, the workspace and every source, MCP server and model, and say how to mend what fails.
+For Prometheus, also say which exporters are recognized and which others would show more causes.
 
 Each model is sent one short request, which holds none of your data.
 The exit code is 1 if any check fails.`,
@@ -67,7 +68,7 @@ func diagnose(ctx context.Context, name string, c *config.Config) []app.Check {
 	if len(c.Sources) == 0 {
 		settings.Status, settings.Detail = app.CheckWarning, settings.Detail+": add --prometheus URL, --recording DIR or --config FILE"
 	}
-	return slices.Concat([]app.Check{settings}, a.CheckConnections(ctx), a.CheckProviders(ctx), a.CheckWorkspace(ctx))
+	return slices.Concat([]app.Check{settings}, a.CheckConnectionsAndCoverage(ctx), a.CheckProviders(ctx), a.CheckWorkspace(ctx))
 }
 
 // configFailures gives each problem, which is a line of the error, a check of its own.

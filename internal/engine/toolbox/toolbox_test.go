@@ -156,7 +156,7 @@ func TestToolsKeepPartsCapacitiesAndReleases(t *testing.T) {
 	telemetry.Changes[0].Version, telemetry.Changes[0].Commit = "v2", "9fceb02"
 	telemetry.Changes = append(telemetry.Changes, signals.Change{Time: onset.Add(-30 * time.Minute), Node: "n1", Summary: "was drained", Kind: signals.ChangeStatus})
 	registry := open(t, true, signals.Held{Label: "held", Telemetry: telemetry})
-	wantIn(t, registry, during, `sweep {"end":"2026-03-09T12:06:00Z"}`, "suspect #1: db", "50 of 50")
+	wantIn(t, registry, during, `sweep {"end":"2026-03-09T12:06:00Z"}`, "suspect #1: db", `connections{part="writers"} capacity: 50`)
 	wantIn(t, registry, during, `compare_metrics {"service":"db","metric":"conn"}`, "writers")
 	wantIn(t, registry, during, `recent_changes {"service":"db"}`, "deployed v2; commit 9fceb02")
 	wantIn(t, registry, during, `recent_changes {"service":"n1"}`, "1 change", "n1 at ")

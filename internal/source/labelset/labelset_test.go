@@ -11,7 +11,7 @@ import (
 
 func TestOwner(t *testing.T) {
 	for _, c := range []struct {
-		labels    Set
+		labels    topology.Labels
 		preferred []string
 		want      string
 	}{

@@ -22,7 +22,13 @@ func (v view) catalogued(g grid, names []string) []measure {
 		m.capacity = func(w writer) string {
 			var first []string
 			for _, limit := range limits {
-				first = append(first, w.aggregate("max", w.series(limit.Name, matchersOf(limit.Matchers)...)+" > 0"))
+				known := w.series(limit.Name, matchersOf(limit.Matchers)...) + " > 0"
+				// An exporter divides its own limit as it does the value, as a JVM's heap is into pools.
+				if w.sumsByInstance() && s.Exporter.Owns.Matches(limit.Name) {
+					first = append(first, w.largestInstance(known))
+				} else {
+					first = append(first, w.aggregate("max", known))
+				}
 			}
 			return strings.Join(first, " or ")
 		}
@@ -44,12 +50,8 @@ func (w writer) value() string {
 			parts = append(parts, w.sum(w.samples(per.Name, per.Matchers)))
 		}
 		value = fmt.Sprintf("(%s or 0 * %s) / (%s)", value, parts[0], strings.Join(parts, " + "))
-	case w.capacity != nil && s.Aggregate == "sum" && !w.OfNode:
-		// A capacity is each instance's own, so the fullest one counts.
-		outer := w
-		outer.ByPod = false
-		outer.Name = w.nameLabel()
-		value = outer.aggregate("max", w.sum(samples, w.Instance))
+	case w.sumsByInstance():
+		value = w.largestInstance(samples)
 	case s.Remaining && w.capacity == nil:
 		value = "1 - " + value
 	}
@@ -57,6 +59,17 @@ func (w writer) value() string {
 		return fmt.Sprintf("%s * %s", value, strconv.FormatFloat(s.Scale, 'f', -1, 64))
 	}
 	return value
+}
+
+// sumsByInstance is for a value with a capacity, which is each instance's own.
+func (w writer) sumsByInstance() bool {
+	return w.capacity != nil && w.signal.Aggregate == "sum" && !w.OfNode
+}
+
+func (w writer) largestInstance(samples string) string {
+	outer := w
+	outer.ByPod, outer.Name = false, w.nameLabel()
+	return outer.aggregate("max", w.sum(samples, w.Instance))
 }
 
 func (w writer) samples(name string, conditions []catalogue.Matcher) string {

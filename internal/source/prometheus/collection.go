@@ -29,6 +29,8 @@ type collection struct {
 	request signals.Request
 	window  signals.Window
 	dialect dialect
+	// overBudget is set once a metric is left out for want of requests.
+	overBudget bool
 
 	mu             sync.Mutex
 	coverage       signals.Coverage

@@ -57,7 +57,7 @@ func (c *collection) discover(ctx context.Context) (*inventory, error) {
 			unread = append(unread, f.name)
 		}
 		c.cut("the limit of %d queries left no room to look at %s", c.maxQueries, some(unread))
-		families = families[:c.maxQueries]
+		families, c.overBudget = families[:c.maxQueries], true
 	}
 	c.probe(ctx, families, telling, "%s", c.noticed())
 	// Whatever was silent at that moment is looked for in the whole window.
@@ -73,6 +73,7 @@ func (c *collection) discover(ctx context.Context) (*inventory, error) {
 
 	var examples []labels
 	for _, f := range families {
+		f.disownNamesake()
 		examples = append(examples, f.examples...)
 	}
 	found := &inventory{families: families, names: names, catalogue: present, resolver: c.resolver.Seeing(examples)}

@@ -108,6 +108,19 @@ func (f *family) infer(declared string, exists map[string]bool) bool {
 	return true
 }
 
+// disownNamesake leaves to its name a metric of requests that lacks the labels which
+// its signals ask for: a service's own response_latency_ms is not Linkerd's.
+func (f *family) disownNamesake() {
+	fits := func(s *catalogue.Signal) bool {
+		return s.Read != catalogue.ReadRequests || !slices.ContainsFunc(s.Metric.Matchers, func(m catalogue.Matcher) bool {
+			return !m.Holds("") && len(values(f.examples, m.Label)) == 0
+		})
+	}
+	if len(f.signals) > 0 && !slices.ContainsFunc(f.signals, fits) {
+		f.signals, f.exporter = nil, nil
+	}
+}
+
 func (f *family) alertedOn(request signals.Request) bool {
 	read := func(metric string) bool {
 		return metric == f.name || f.probeName() != f.name && strings.HasPrefix(metric, f.name+"_")

@@ -79,9 +79,9 @@ func collect(t testing.TB, url string, options Options, request signals.Request)
 	return got
 }
 
-// key is "service[>peer][#instance][@node] metric".
+// key is "service[>peer][#instance][@node][:part] metric".
 func key(s signals.Series) string {
-	parts := slices.DeleteFunc([]string{">" + s.Peer.String(), "#" + s.Instance, "@" + s.Node}, func(part string) bool { return len(part) == 1 })
+	parts := slices.DeleteFunc([]string{">" + s.Peer.String(), "#" + s.Instance, "@" + s.Node, ":" + s.Part}, func(part string) bool { return len(part) == 1 })
 	return s.Service.String() + strings.Join(parts, "") + " " + s.Metric
 }
 

@@ -42,6 +42,7 @@ func (c *collection) read(ctx context.Context, found *inventory) []*reading {
 		readings = append(readings, &reading{measure: m})
 	}
 	readings = c.fit(readings, room, "%s")
+	c.overBudget = c.overBudget || len(readings) < len(measures)
 	c.readToday(ctx, readings)
 	c.rereadCounters(ctx, readings)
 

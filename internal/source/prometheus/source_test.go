@@ -52,12 +52,12 @@ func TestKubernetesLabels(t *testing.T) {
 		bad := "prod/checkout#" + shop.Instance("checkout", 0) + "@node-4 "
 		wantLatest(t, got, map[string]float64{
 			bad + "http_request_duration_seconds:mean":                              0.67,
-			bad + "container_cpu_usage_seconds_total:rate":                          0.8,
+			strings.TrimSpace(bad) + ":app container_cpu_usage_seconds_total:rate":  0.8,
 			"staging/checkout http_request_duration_seconds:mean":                   0.03,
-			"prod/catalog container_memory_working_set_bytes":                       600e6,
+			"prod/catalog:app container_memory_working_set_bytes":                   200e6,
 			"prod/catalog kube_pod_status_ready":                                    1,
 			"prod/frontend>prod/checkout http_client_request_duration_seconds:mean": 0.27,
-			"@node-1 node_memory_used:ratio":                                        0.44,
+			"@node-1 node_memory_used_bytes":                                        7e9,
 		})
 		wantChanges(t, got, shop.FaultAt.Add(2*time.Minute), "prod/checkout restarted")
 		var restarts float64
