@@ -17,7 +17,7 @@ type Exporter struct {
 	// Separate marks a process apart from its subject, whose own Runtime metrics say nothing of the subject.
 	Separate bool `yaml:"separate"`
 	Runtime  bool `yaml:"runtime"`
-	// Large marks one with series for every pod, whose signals are each worth a request.
+	// Large marks one with series for every pod, where a signal that reads them all is worth a request of its own.
 	Large bool `yaml:"large"`
 	// Owns matches its metrics, short of those that Except does. Those that no signal lists are settings or bookkeeping.
 	Owns   Pattern `yaml:"owns"`

@@ -28,11 +28,12 @@ func inCode[T ~string](words []T) string {
 }
 
 func exporterTable() string {
-	table := "| Exporter | What it is | Can show |\n|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Exporter | What it is | Can show |\n|---|---|---|\n")
 	for _, e := range catalogue.Builtin().Exporters {
-		table += fmt.Sprintf("| `%s` | %s | %s |\n", e.Name, e.About, inCode(Shown(e)))
+		fmt.Fprintf(&table, "| `%s` | %s | %s |\n", e.Name, e.About, inCode(Shown(e)))
 	}
-	return table
+	return table.String()
 }
 
 var unitWords = map[signals.Unit]string{
@@ -41,7 +42,8 @@ var unitWords = map[signals.Unit]string{
 }
 
 func quantityTable() string {
-	table := "| Quantity | Unit | A value N says | Read by |\n|---|---|---|---|\n"
+	var table strings.Builder
+	table.WriteString("| Quantity | Unit | A value N says | Read by |\n|---|---|---|---|\n")
 	for _, q := range signals.Quantities() {
 		var readers []string
 		for _, check := range mechanism.Checks() {
@@ -49,9 +51,9 @@ func quantityTable() string {
 				readers = append(readers, string(check.Name))
 			}
 		}
-		table += fmt.Sprintf("| `%s` | %s | %s | %s |\n", q, unitWords[signals.Meaning{}.As(q).Unit], strings.Replace(q.Phrase(), "%s", "N", 1), inCode(readers))
+		fmt.Fprintf(&table, "| `%s` | %s | %s | %s |\n", q, unitWords[signals.Meaning{}.As(q).Unit], strings.Replace(q.Phrase(), "%s", "N", 1), inCode(readers))
 	}
-	return table
+	return table.String()
 }
 
 func TestTheDocsTablesAreCurrent(t *testing.T) {

@@ -41,13 +41,13 @@ func (b *toolbox) recentChanges(ctx context.Context, scope tool.Scope, args focu
 
 // withRelease returns the summary, and the versions and commit that it leaves out.
 func withRelease(c *signals.Change) string {
-	text := c.Summary
+	parts := []string{c.Summary}
 	for _, fact := range [][2]string{{"version", c.Version}, {"previous version", c.PreviousVersion}, {"commit", c.Commit}} {
 		if !strings.Contains(c.Summary, fact[1]) {
-			text += "; " + fact[0] + " " + fact[1]
+			parts = append(parts, fact[0]+" "+fact[1])
 		}
 	}
-	return text
+	return strings.Join(parts, "; ")
 }
 
 func lead(at, onset time.Time) string {

@@ -17,7 +17,7 @@ const (
 	partLabel = "korvus_query"
 )
 
-// batches groups the readings that one request can serve: those of one small exporter.
+// batches groups the readings that one request can serve: the light ones of one exporter.
 func batches(readings []*reading) [][]*reading {
 	type key struct {
 		exporter *catalogue.Exporter
@@ -26,7 +26,7 @@ func batches(readings []*reading) [][]*reading {
 	var all [][]*reading
 	open := map[key]int{}
 	for _, r := range readings {
-		if r.signal == nil || r.signal.Exporter.Large || r.signal.Read == catalogue.ReadRequests {
+		if r.signal == nil || r.isHeavy() || r.signal.Read == catalogue.ReadRequests {
 			all = append(all, []*reading{r})
 			continue
 		}
@@ -37,6 +37,11 @@ func batches(readings []*reading) [][]*reading {
 		all[open[k]] = append(all[open[k]], r)
 	}
 	return all
+}
+
+// isHeavy reports whether the server goes through a series of every pod for it.
+func (r *reading) isHeavy() bool {
+	return r.signal.Exporter.Large && !r.signal.Sparse && (r.ByPod || r.signal.Pods)
 }
 
 // askTogether makes one request of several queries, and returns the rows of each.

@@ -18,51 +18,56 @@ func TestCataloguedExporters(t *testing.T) {
 	onEachServer(t, func(t *testing.T, server testserver.Server) {
 		loadStores(t, server, 3)
 		got := collect(t, server.URL, Options{}, last(20*time.Minute))
-
-		t.Run("a series goes to the exporter's subject", func(t *testing.T) {
-			if s := find(t, got, "sessions redis_up"); s.Kind != signals.KindCache || s.Component != "redis" || s.Quantity != signals.Alive {
-				t.Errorf("redis_up is the %s of a %s, %s", s.Quantity, s.Kind, s.Component)
-			}
-			wantLatest(t, got, map[string]float64{"orders-db pg_up": 1, "orders-db up": 1, "sessions redis_keyspace_misses:ratio": 0.25})
-			for _, s := range got.Series {
-				if strings.Contains(s.Service.Name, "exporter") || s.Metric == "process_resident_memory_bytes" {
-					t.Errorf("%s is about the exporter itself", key(s))
-				}
-			}
-		})
-		t.Run("capacities", func(t *testing.T) {
-			for name, want := range map[string][2]float64{
-				"sessions redis_memory_used_bytes":       {90e6, 100e6},
-				"orders-db pg_stat_database_numbackends": {60, 100},
-				"api jvm_heap_used_bytes":                {750e6, 900e6},
-			} {
-				s := find(t, got, name)
-				if n := len(s.Values) - 1; len(s.Capacity) != len(s.Values) || [2]float64{s.Values[n], s.Capacity[n]} != want {
-					t.Errorf("%s is %v of %v, want %v", name, s.Values, s.Capacity, want)
-				}
-			}
-			if s := find(t, got, "sessions redis_connected_clients"); s.Capacity != nil {
-				t.Errorf("without a metric for its limit, the capacity is %v", s.Capacity)
-			}
-		})
+		t.Run("a series goes to the exporter's subject", func(t *testing.T) { wantSubjects(t, got) })
+		t.Run("capacities", func(t *testing.T) { wantCapacities(t, got) })
 		t.Run("the oldest transaction counts", func(t *testing.T) {
 			wantLatest(t, got, map[string]float64{"orders-db pg_stat_activity_max_tx_duration": 600})
 		})
-		t.Run("an exporter is read in one request", func(t *testing.T) {
-			var requests []string
-			for _, q := range got.Queries {
-				if strings.Contains(q.Query, "(redis_") {
-					requests = append(requests, q.Query)
-				}
-			}
-			if len(requests) != 1 || strings.Count(requests[0], partLabel) != 5 {
-				t.Errorf("want one request for four signals and a capacity, got %q", requests)
-			}
-			if query := find(t, got, "sessions redis_up").Origin.Query; query != "min by (job) (redis_up)" {
-				t.Errorf("the series' own query is %s", query)
-			}
-		})
+		t.Run("an exporter is read in one request", func(t *testing.T) { wantOneRequestForRedis(t, got) })
 	})
+}
+
+func wantSubjects(t *testing.T, got *signals.Telemetry) {
+	if s := find(t, got, "sessions redis_up"); s.Kind != signals.KindCache || s.Component != "redis" || s.Quantity != signals.Alive {
+		t.Errorf("redis_up is the %s of a %s, %s", s.Quantity, s.Kind, s.Component)
+	}
+	wantLatest(t, got, map[string]float64{"orders-db pg_up": 1, "orders-db up": 1, "sessions redis_keyspace_misses:ratio": 0.25})
+	for _, s := range got.Series {
+		if strings.Contains(s.Service.Name, "exporter") || s.Metric == "process_resident_memory_bytes" {
+			t.Errorf("%s is about the exporter itself", key(s))
+		}
+	}
+}
+
+func wantCapacities(t *testing.T, got *signals.Telemetry) {
+	for name, want := range map[string][2]float64{
+		"sessions redis_memory_used_bytes":       {90e6, 100e6},
+		"orders-db pg_stat_database_numbackends": {60, 100},
+		"api jvm_heap_used_bytes":                {750e6, 900e6},
+	} {
+		s := find(t, got, name)
+		if n := len(s.Values) - 1; len(s.Capacity) != len(s.Values) || [2]float64{s.Values[n], s.Capacity[n]} != want {
+			t.Errorf("%s is %v of %v, want %v", name, s.Values, s.Capacity, want)
+		}
+	}
+	if s := find(t, got, "sessions redis_connected_clients"); s.Capacity != nil {
+		t.Errorf("without a metric for its limit, the capacity is %v", s.Capacity)
+	}
+}
+
+func wantOneRequestForRedis(t *testing.T, got *signals.Telemetry) {
+	var requests []string
+	for _, q := range got.Queries {
+		if strings.Contains(q.Query, "(redis_") {
+			requests = append(requests, q.Query)
+		}
+	}
+	if len(requests) != 1 || strings.Count(requests[0], partLabel) != 5 {
+		t.Errorf("want one request for four signals and a capacity, got %q", requests)
+	}
+	if query := find(t, got, "sessions redis_up").Origin.Query; query != "min by (job) (redis_up)" {
+		t.Errorf("the series' own query is %s", query)
+	}
 }
 
 func TestSettingsCostNoQueries(t *testing.T) {
@@ -80,17 +85,18 @@ func TestSettingsCostNoQueries(t *testing.T) {
 	expect.Equal(t, requests[0], requests[1])
 }
 
-func TestALongBatchIsSplit(t *testing.T) {
-	small, large := &catalogue.Signal{Exporter: &catalogue.Exporter{}}, &catalogue.Signal{Exporter: &catalogue.Exporter{Large: true}}
+func TestBatches(t *testing.T) {
+	cluster := &catalogue.Exporter{Large: true}
+	small, large, sparse := &catalogue.Signal{Exporter: &catalogue.Exporter{}}, &catalogue.Signal{Exporter: cluster, Pods: true}, &catalogue.Signal{Exporter: cluster, Sparse: true}
 	var readings []*reading
-	for _, signal := range slices.Concat([]*catalogue.Signal{small, nil, large, large}, slices.Repeat([]*catalogue.Signal{small}, maxBatch)) {
+	for _, signal := range slices.Concat([]*catalogue.Signal{small, nil, large, large, sparse, sparse}, slices.Repeat([]*catalogue.Signal{small}, maxBatch)) {
 		readings = append(readings, &reading{measure: measure{view: view{signal: signal}}})
 	}
 	var sizes []int
 	for _, batch := range batches(readings) {
 		sizes = append(sizes, len(batch))
 	}
-	expect.Equal(t, []int{maxBatch, 1, 1, 1, 1}, sizes)
+	expect.Equal(t, []int{maxBatch, 1, 1, 1, 2, 1}, sizes)
 }
 
 func TestReleaseAndRollback(t *testing.T) {
