@@ -9,7 +9,7 @@ import (
 	"korvus/internal/engine/signals"
 )
 
-func TestAnAlertTooRecentToShowGetsNoAllClear(t *testing.T) {
+func TestAFiringAlertGetsNoAllClear(t *testing.T) {
 	healthy := slowBilling()
 	healthy.Series, healthy.Calls = healthy.Series[2:], nil
 	times := healthy.Series[0].Times
@@ -19,10 +19,11 @@ func TestAnAlertTooRecentToShowGetsNoAllClear(t *testing.T) {
 	}
 	e := newEngine(t, nil)
 	e.Sources, e.Replay, e.Agent = []signals.Source{signals.Held{Label: "test", Telemetry: healthy}}, false, nil
-	for age, want := range map[time.Duration]report.Outcome{30 * time.Second: report.Inconclusive, 10 * time.Minute: report.NoAnomaly} {
-		alert := signals.Alert{Labels: map[string]string{"alertname": "Slow"}, StartsAt: time.Now().Add(-age)}
+	const age = 10 * time.Minute
+	for name, want := range map[string]report.Outcome{"Slow": report.Inconclusive, "": report.NoAnomaly} {
+		alert := signals.Alert{Labels: map[string]string{"alertname": name}, StartsAt: time.Now().Add(-age)}
 		if r := investigate(t, e, engine.Request{At: alert.StartsAt, Alerts: []signals.Alert{alert}}).Report; r.Outcome != want {
-			t.Errorf("an alert %s old gave %s, want %s: %s", age, r.Outcome, want, r.Summary)
+			t.Errorf("an alert named %q gave %s, want %s: %s", name, r.Outcome, want, r.Summary)
 		}
 	}
 }

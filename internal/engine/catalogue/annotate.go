@@ -66,7 +66,7 @@ func (c *Catalogue) match(column string) *match {
 				return &match{signal: s, labels: labels, derived: true}
 			case s.Metric.selects(name, labels) && s.Setting:
 				return &match{}
-			case s.Metric.selects(name, labels) && len(s.Per) == 0 && (!s.Remaining || len(s.Capacity) > 0):
+			case (s.Metric.selects(name, labels) || len(labels) == 0 && c.standsFor(s, name)) && len(s.Per) == 0 && (!s.Remaining || len(s.Capacity) > 0):
 				return &match{signal: s, labels: labels}
 			case slices.ContainsFunc(s.Capacity, func(limit Selector) bool { return limit.selects(name, labels) }):
 				limit = &match{}
@@ -74,6 +74,11 @@ func (c *Catalogue) match(column string) *match {
 		}
 	}
 	return limit
+}
+
+// standsFor reports whether a column without labels can be taken for the part of a metric that a signal reads.
+func (c *Catalogue) standsFor(s *Signal, name string) bool {
+	return spelling(s.Metric.Name) == name && !s.Sparse && len(c.Signals(s.Metric.Name)) == 1
 }
 
 func (s Selector) selects(name string, labels map[string]string) bool {

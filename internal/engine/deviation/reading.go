@@ -40,7 +40,7 @@ func (r *Result) present() Period {
 // since a cause comes before its harm, and leaves out what happened afterwards.
 func (r *Result) checked(step int64) Period {
 	p := r.present()
-	p.Split -= max(2*step+r.Onset.Step, leastGrace.Milliseconds()/3)
+	p.Split -= min(max(2*step+r.Onset.Step, leastGrace.Milliseconds()/3), (p.Split-r.Frame.Start)/4)
 	if r.Frame.Timed {
 		p.End = min(p.End, max(r.Frame.At, r.Onset.Seen)+grace(cmp.Or(step, time.Minute.Milliseconds())))
 	}

@@ -19,7 +19,8 @@ func init() {
 		signs: []sign{
 			farAway.unless(sign{look: sometimesQuick}),
 			{look: slowOnlyForCallers},
-			moved(likely, func(d *deviation.Deviation) bool { return d.Trouble == deviation.Network && d.Harm }),
+			moved(likely, inTransit).unless(sign{look: allCallsDelayed}.on(callers)),
+			{look: allCallsDelayed},
 		},
 	})
 }
@@ -57,4 +58,20 @@ func slowOnlyForCallers(s *subject) Result {
 		}
 		return hop.Caller != nil && hop.Trouble == deviation.Latency && hop.Excess > 0 && hop.Impact > 0.5 && !slices.ContainsFunc(s.deviations, seenHere)
 	}).look(s)
+}
+
+func inTransit(d *deviation.Deviation) bool { return d.Trouble == deviation.Network && d.Harm }
+
+// allCallsDelayed fires when time is lost on the way to every callee, of which there are several.
+func allCallsDelayed(s *subject) Result {
+	var delayed Result
+	for _, callee := range callees(s) {
+		if delayed = moved(likely, func(d *deviation.Deviation) bool { return inTransit(d) && d.Caller == s.entity }).look(callee); delayed.Verdict != Fired {
+			break
+		}
+	}
+	if len(callees(s)) < 2 {
+		return Result{}
+	}
+	return delayed
 }

@@ -48,8 +48,13 @@ func (n *narrator) ruledOut(outcome report.Outcome) []report.RuledOut {
 	e := n.draft("checks that passed", nil)
 	for _, entity := range n.nearSymptom(outcome) {
 		results := slices.DeleteFunc(slices.Clone(n.Diagnoses[entity].Results), func(r mechanism.Result) bool { return r.Verdict != mechanism.Passed })
-		// A level against its capacity rules out more than a level that did not move.
-		slices.SortStableFunc(results, func(a, b mechanism.Result) int { return cmp.Compare(b.Certainty, a.Certainty) })
+		// What a reader would think of first comes first.
+		place := func(r mechanism.Result) int {
+			return slices.Index(append(slices.Clone(usualMechanisms[entity.Kind]), r.Check.Name), r.Check.Name)
+		}
+		slices.SortStableFunc(results, func(a, b mechanism.Result) int {
+			return cmp.Or(place(a)-place(b), cmp.Compare(b.Certainty, a.Certainty))
+		})
 		for _, r := range results[:min(len(results), ruledOutEach, maxRuledOut-len(passed))] {
 			reading := r.Observations[0].Reading
 			line, _ := readingLine(reading)
@@ -112,7 +117,11 @@ func (n *narrator) unseenIn(c *rank.Candidate) []string {
 	var unchecked []string
 	for _, check := range mechanism.Checks() {
 		answered := slices.ContainsFunc(c.Diagnosis.Results, func(r mechanism.Result) bool { return r.Check == check })
-		if !answered && slices.Contains(usualMechanisms[e.Kind], check.Name) {
+		// A series in a unit that is not known was still compared with its past.
+		compared := slices.ContainsFunc(n.Found.Tracks, func(t *deviation.Track) bool {
+			return t.Entity == e && t.Trouble() == check.Trouble && check.Trouble != deviation.Saturation
+		})
+		if !answered && !compared && slices.Contains(usualMechanisms[e.Kind], check.Name) {
 			unchecked = append(unchecked, string(check.Name))
 		}
 	}
@@ -124,8 +133,8 @@ func (n *narrator) unseenIn(c *rank.Candidate) []string {
 
 // usualMechanisms are those that a reader would expect to have been checked.
 var usualMechanisms = map[signals.Kind][]report.Mechanism{
-	signals.KindService:  {"cpu_saturation", "memory_leak", "descriptor_limit", "pool_exhausted"},
-	signals.KindDatabase: {"connection_limit", "lock_contention", "slow_queries"},
-	signals.KindCache:    {"connection_limit", "cache_misses"},
+	signals.KindService:  {"process_down", "cpu_saturation", "memory_leak", "pool_exhausted"},
+	signals.KindDatabase: {"process_down", "lock_contention", "connection_limit", "slow_queries"},
+	signals.KindCache:    {"process_down", "cache_misses", "connection_limit"},
 	signals.KindNode:     {"cpu_saturation", "disk_full", "disk_saturation"},
 }

@@ -48,11 +48,11 @@ func (n *narrator) ofLines(d *deviation.Deviation) fact {
 
 // excerpt quotes the part of a message around a phrase, or around the name of whom it is about.
 func (n *narrator) excerpt(m *deviation.Message, phrase string) string {
-	const before, after = 60, 40
+	before, after := 60, 40
 	if phrase == "" && len(m.About) > 0 {
-		phrase = m.About[0].Name
+		phrase, before, after = m.About[0].Name, 20, 90
 	}
-	line := n.ledger.Clean(m.Line.Line)
+	line := strings.ReplaceAll(n.ledger.Clean(m.Line.Line), `\"`, "'")
 	at := regexp.MustCompile("(?i)" + regexp.QuoteMeta(phrase)).FindStringIndex(line)
 	if at == nil {
 		return n.quote(line)
@@ -64,7 +64,7 @@ func (n *narrator) excerpt(m *deviation.Message, phrase string) string {
 	} else if at[0] > before {
 		_, head, _ = strings.Cut(head, " ")
 	}
-	if i := strings.IndexAny(tail, `"\`); i >= 0 {
+	if i := strings.IndexByte(tail, '"'); i >= 0 {
 		tail = tail[:i]
 	} else if at[1]+after < len(line) {
 		tail = tail[:max(0, strings.LastIndexByte(tail, ' '))]

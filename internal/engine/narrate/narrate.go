@@ -128,10 +128,13 @@ func (n *narrator) confidence(c *rank.Candidate) report.Confidence {
 func (n *narrator) tellCalm(r *report.Report) {
 	at := n.Found.Frame.At
 	r.Changes = n.nearestChanges(at)
-	switch {
+	switch failing := n.Found.Failing(); {
 	case !n.Found.Comparable:
 		r.Summary = "There is too little telemetry to tell a change from the usual: a series needs five points before the trouble and two in it."
 		r.NextSteps = append(r.NextSteps, "If collection has only just begun, wait a few minutes. Otherwise investigate a time further into the data (--at), or take a longer baseline (--lookback).")
+	case failing != nil:
+		r.Summary = fmt.Sprintf("Many requests to %s fail, and did as far back as the telemetry reaches. With no healthy time to compare, no cause is named.", failing.Label)
+		r.NextSteps = append(r.NextSteps, "Take a baseline that begins before the failures did (--lookback).", fmt.Sprintf("Read the errors that %s logs.", failing.Label))
 	case n.Found.Focus.Firing:
 		r.Summary = "The alert is firing, but no change shows in the telemetry yet. Its cause may not have reached the metrics, or may lie outside them."
 		r.NextSteps = append(r.NextSteps,

@@ -134,7 +134,9 @@ func (n *narrator) clause(o mechanism.Observation, suspect *topology.Entity) str
 		if !strings.HasSuffix(t.Metric, ":increase") {
 			figure = evidence.Figure(value, signals.UnitNone)
 		}
-	case t.Meaning.Role == signals.RoleUp, t.Quantity == "", t.Meaning.Unit == signals.UnitRatio && t.Meaning.Unit != (signals.Meaning{}).As(t.Quantity).Unit:
+	case t.Meaning.Role == signals.RoleUp:
+		return t.Metric + " is " + evidence.Figure(value, signals.UnitNone)
+	case t.Quantity == "", t.Meaning.Unit == signals.UnitRatio && t.Meaning.Unit != (signals.Meaning{}).As(t.Quantity).Unit:
 		phrase = strings.ReplaceAll(t.Metric, "%", "%%") + " is %s"
 	}
 	if t.Capacity != nil && deviation.Finite(r.Capacity) {
@@ -171,7 +173,7 @@ func (n *narrator) summary(leader *rank.Candidate, victims []*deviation.Deviatio
 	switch {
 	case n.confidence(leader) != report.Low:
 		summary = fmt.Sprintf("The likely cause is %s, which %s. The trouble began at about %s.", name(leader), what, clock(onset.Seen))
-	case len(n.harm) > 0 || n.Found.Focus.Firing:
+	case len(n.harm) > 0 || n.Found.Focus.Firing || n.Found.Failing() != nil:
 		summary = fmt.Sprintf("Something changed at about %s, but the evidence is weak. The best lead is %s, which %s.", clock(onset.Seen), name(leader), what)
 	default:
 		return fmt.Sprintf("No request is seen to suffer, so no cause is named. The largest change, at about %s, is that %s %s.", clock(onset.Seen), name(leader), what)

@@ -59,7 +59,13 @@ func Rank(found *deviation.Result, graph *topology.Graph, diagnoses map[*topolog
 		}
 		c.Score = sum(c.Contributions)
 	}
-	slices.SortStableFunc(r.Candidates, func(a, b *Candidate) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(r.Candidates, func(a, b *Candidate) int {
+		if a.Score != b.Score {
+			return cmp.Compare(b.Score, a.Score)
+		}
+		// Of equals, the one that more depend on could have done more.
+		return len(topology.Walk(b.Entity, graph.Callers)) - len(topology.Walk(a.Entity, graph.Callers))
+	})
 
 	for _, f := range troubleFactors {
 		r.Signs = append(r.Signs, Contribution{f.name, f.measure(in), weights[f.name]})
@@ -169,7 +175,7 @@ func (in *inquiry) certainty(e *topology.Entity) float64 {
 
 // ownShare returns how much of a troubled hop into an entity is its own, and not its caller's. It is 1 for anything else.
 func (in *inquiry) ownShare(e *topology.Entity, d *deviation.Deviation) float64 {
-	if d == nil || d.Caller == nil {
+	if d == nil || d.Caller == nil || d.Caller == e {
 		return 1
 	}
 	atCallee, _ := in.divideHop(d)

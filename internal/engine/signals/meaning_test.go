@@ -19,8 +19,26 @@ func TestClassify(t *testing.T) {
 		"up":                                               {Role: RoleUp},
 		"widgets":                                          {},
 	} {
-		if got := Classify(metric); got != want {
+		got := Classify(metric)
+		if want.Quantity = got.Quantity; got != want {
 			t.Errorf("Classify(%q) = %+v, want %+v", metric, got, want)
+		}
+	}
+}
+
+func TestSpellingChangesNoMeaning(t *testing.T) {
+	for quantity, spellings := range map[Quantity][]string{
+		Latency:  {"request_latency_ms", "requestLatencyMs", "request.latency.ms", "REQUESTLATENCYMS", "req-latency-ms"},
+		Errors:   {"error_count", "errorCount", "errorcount", "err_cnt"},
+		Memory:   {"memory_usage_bytes", "memoryUsageBytes", "memoryusagebytes", "mem_usage_bytes"},
+		CPU:      {"cpu_usage", "CpuUsage", "cpuusage"},
+		Restarts: {"pod_restarts", "podRestarts", "podrestarts"},
+	} {
+		want := Classify(spellings[0])
+		for _, spelling := range spellings {
+			if got := Classify(spelling); got != want || got.Quantity != quantity {
+				t.Errorf("Classify(%q) = %+v, want %+v, which is %s", spelling, got, want, quantity)
+			}
 		}
 	}
 }

@@ -74,13 +74,13 @@ func New(telemetry *signals.Telemetry) *Graph {
 			e.Kind = kindByName(e.Name)
 		}
 	}
+	g.place()
 	for _, change := range telemetry.Changes {
 		g.addNode(change.Node)
 	}
 	for _, name := range slices.Sorted(maps.Keys(g.nodes)) {
 		g.Entities = append(g.Entities, g.nodes[name])
 	}
-	g.place()
 	return g.With(calls)
 }
 

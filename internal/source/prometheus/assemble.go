@@ -25,6 +25,7 @@ func (c *collection) assemble(readings []*reading, places placement, releases []
 			}
 		}
 	}
+	t.Changes = withoutStartUps(t.Changes)
 	qualify(t)
 	zeroUnseenErrors(t.Series)
 	called := map[signals.Call]bool{}

@@ -100,7 +100,7 @@ func (r *reading) events(s signals.Series) []signals.Change {
 	case signals.OOMKills:
 		change.Summary = "ran out of memory"
 	case signals.Reloads:
-		change.Summary, change.Kind = "loaded its config again", signals.ChangeConfig
+		change.Summary, change.Kind = configLoaded, signals.ChangeConfig
 	case signals.Revisions:
 		change.Summary, change.Kind = fmt.Sprintf("its %s was changed or scaled", cmp.Or(workloadKinds[r.Name], "workload")), signals.ChangeScale
 	default:
@@ -115,5 +115,16 @@ func (r *reading) events(s signals.Series) []signals.Change {
 	}
 	return changes
 }
+
+// withoutStartUps drops each loading of a config that was only its process starting.
+func withoutStartUps(changes []signals.Change) []signals.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(load signals.Change) bool {
+		return load.Summary == configLoaded && slices.ContainsFunc(changes, func(c signals.Change) bool {
+			return c.Kind == signals.ChangeRestart && c.Service == load.Service && c.Time.Equal(load.Time)
+		})
+	})
+}
+
+const configLoaded = "loaded its config again"
 
 var workloadKinds = map[string]string{"deployment": "Deployment", "statefulset": "StatefulSet", "daemonset": "DaemonSet"}

@@ -1,0 +1,26 @@
+package deviation
+
+import (
+	"korvus/internal/engine/logmine"
+	"korvus/internal/engine/topology"
+)
+
+// Failing returns an entity whose failures are many by any standard, whether or not they are new. It may be nil.
+func (r *Result) Failing() *topology.Entity {
+	const manyShare, manyLines = 0.1, 10
+	for _, t := range r.Tracks {
+		if !t.isFailureShare() || !t.own() || r.Focus.Entity != nil && t.Entity != r.Focus.Entity {
+			continue
+		}
+		if t.excess(t.scale.perfect, r.Read(t).Median) >= manyShare {
+			return t.Entity
+		}
+	}
+	// Where metrics measure failures, they tell better than a count of lines does.
+	for _, m := range r.Messages {
+		if len(r.Tracks) == 0 && m.Level == logmine.Error && m.Count >= manyLines {
+			return m.Writer
+		}
+	}
+	return nil
+}
