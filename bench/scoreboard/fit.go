@@ -79,7 +79,7 @@ func valuesOf(contributions []report.Contribution) map[string]float64 {
 // has in the table, since no sample should teach that harm speaks for a service, and all are drawn toward one
 // common size, so that evidence which these cases happen to lack still counts elsewhere.
 func fit(choices []choice) map[string]float64 {
-	const steps, pace, shrinkage, commonSize = 1500, 0.05, 0.2, 2
+	const steps, pace, shrinkage, commonSize = 1500, 0.05, 0.15, 2
 	table := rank.Weights()
 	names := slices.Sorted(maps.Keys(table))
 	dense := make([][][]float64, len(choices))

@@ -12,7 +12,8 @@ func (r *Result) Failing() *topology.Entity {
 		if !t.isFailureShare() || !t.own() || r.Focus.Entity != nil && t.Entity != r.Focus.Entity {
 			continue
 		}
-		if t.excess(t.scale.perfect, r.Read(t).Median) >= manyShare {
+		// Where there is nothing to measure, successes are often reported as zero.
+		if reading := r.Read(t); reading.High > 0 && t.excess(t.scale.perfect, reading.Median) >= manyShare {
 			return t.Entity
 		}
 	}

@@ -20,7 +20,7 @@ import (
 // The probabilities at which the words change.
 const (
 	high   = 0.85
-	medium = 0.5
+	medium = 0.6
 	// calm is the most that anything can be likely to be wrong in an all-clear.
 	calm = 0.08
 	// mention is the least part of the leader's probability that earns a hypothesis.

@@ -44,7 +44,7 @@ func name(c *rank.Candidate) string {
 
 // established is false for a mechanism that is only possible. Its words would say more than is known.
 func established(c *rank.Candidate) bool {
-	return c.Mechanism != nil && c.Mechanism.Certainty >= medium
+	return c.Mechanism != nil && c.Mechanism.Certainty > 0.5
 }
 
 // generalWording returns the suspect's state and the advice for it, going by the kind of trouble alone.

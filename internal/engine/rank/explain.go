@@ -115,11 +115,17 @@ func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
 	return explained
 }
 
+// sharedHost is how far a node accounts for the services that suffer only there.
+const sharedHost = 0.7
+
 // failure returns how far a mechanism that fired on a dependency accounts for an entity's trouble.
 func (in *inquiry) failure(of, below *topology.Entity) float64 {
 	dependence := in.depends(of, below)
 	if cause := in.diagnoses[below].Cause; cause != nil && cause.Check.Name == "noisy_neighbour" && in.shareHost(of, below) {
 		dependence = 1
+	}
+	if confined := in.confined[below]; len(confined) > 1 && slices.Contains(confined, of) {
+		return max(sharedHost, in.certainty(below))
 	}
 	return dependence * in.certainty(below)
 }

@@ -78,7 +78,7 @@ func (in *inquiry) explainsHarm(c *Candidate) float64 {
 	for _, part := range slices.Sorted(slices.Values(parts)) {
 		explained += part
 	}
-	return math.Log1p(explained) * math.Log1p(combined(c.Evidence)+2*in.certainty(c.Entity))
+	return math.Log1p(explained) * math.Log1p(combined(c.Evidence)+2*in.certainty(c.Entity)) * (1 - in.victim(c))
 }
 
 // namedInErrors counts only the end of a chain of blame.
@@ -189,6 +189,12 @@ func (in *inquiry) breadth() float64 {
 	total := 0.0
 	for _, harm := range in.harms(func(deviation.Trouble) bool { return true }) {
 		total += min(1, harm)
+	}
+	// Traces put a delay down to one service, though each caller above it waits too.
+	for _, d := range in.found.Deviations {
+		if d.Timing != nil && !in.found.Afterwards(d.Start) {
+			total = max(total, min(1, d.Impact*d.Score())*float64(1+min(2, len(topology.Walk(d.Entity, in.graph.Callers)))))
+		}
 	}
 	return math.Log1p(total)
 }

@@ -102,6 +102,8 @@ type inquiry struct {
 	troubled map[[2]*topology.Entity]bool
 	// blamed holds the new errors that name each entity.
 	blamed map[*topology.Entity][]*deviation.Message
+	// confined holds, for each node, the services that suffer there and nowhere else.
+	confined map[*topology.Entity][]*topology.Entity
 	// suspects are the entities with anything against them.
 	suspects   []*topology.Entity
 	dependence map[*topology.Entity]func(on *topology.Entity) float64
@@ -131,13 +133,15 @@ func newInquiry(found *deviation.Result, graph *topology.Graph, diagnoses map[*t
 		}
 	}
 	in.evidence = in.attribute()
+	in.confined = map[*topology.Entity][]*topology.Entity{}
 	against := map[*topology.Entity]float64{}
 	for _, e := range graph.Entities {
+		in.confined[e] = in.confinedTo(e)
 		against[e] = 3*in.certainty(e) + float64(min(1, len(in.blamed[e])))
 		for _, piece := range in.evidence[e] {
 			against[e] = max(against[e], piece.Strength*piece.weight)
 		}
-		if against[e] >= leastScore || e.IsNode() && len(in.confinedTo(e)) > 1 {
+		if against[e] >= leastScore || len(in.confined[e]) > 1 {
 			in.suspects = append(in.suspects, e)
 		}
 	}
@@ -207,7 +211,7 @@ func (in *inquiry) candidates() []*Candidate {
 		if in.shows(c) {
 			c.Mechanism = c.Diagnosis.Cause
 		}
-		if confined := in.confinedTo(e); len(confined) > 1 {
+		if confined := in.confined[e]; len(confined) > 1 {
 			for _, tenant := range confined {
 				c.Tenants = append(c.Tenants, in.troubledPods(tenant)[0].Deviation)
 			}
