@@ -22,6 +22,7 @@ type move struct {
 	stack *stack.Stack
 }
 
+//nolint:unparam // All share one signature, though some cannot fail.
 var actions = map[string]func(ctx context.Context, m move) (undo func() error, err error){
 	"kill": func(ctx context.Context, m move) (func() error, error) {
 		m.stack.Stop(m.role, syscall.SIGKILL)

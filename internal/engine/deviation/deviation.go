@@ -117,8 +117,9 @@ const (
 	// noticeable is the distance from usual, in spreads, at which a difference
 	// starts to count. Among thousands of signals, smaller ones are always present.
 	noticeable = 3
-	// Felt is the least strength that is more than noise, and Clear the least score that can date an incident.
-	Felt  = 0.5
+	// Felt is the least strength that is more than noise.
+	Felt = 0.5
+	// Clear is the least score that can date an incident.
 	Clear = 1.2
 	// minor weighs what mostly follows from trouble elsewhere, or from none.
 	minor = 0.15

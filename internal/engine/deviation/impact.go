@@ -33,6 +33,8 @@ func (t *Track) impact(before, after float64) float64 {
 		return Between(after/before, 1.2, 4) * addedTime(excess)
 	case role == signals.RoleLatency, t.alerted:
 		return Between(max(after/before, before/after), 1.2, 4) * unsized
+	case role == signals.RoleUp && t.Entity.IsNode():
+		return 0
 	case role == signals.RoleUp:
 		return Clamp(2 * (before - after) / max(before, 1e-9))
 	case excess > 0:

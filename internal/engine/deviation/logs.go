@@ -150,7 +150,8 @@ func (t *templateProbe) measure(p Period) (Deviation, bool) {
 		return d, false
 	}
 	if _, lines := p.counts(t.times); d.Harm {
-		d.Impact = unsized * manyFailures(float64(lines))
+		// A request may log many lines or none, so only a large share of them says that many failed.
+		d.Impact = max(unsized, Between(after.Ratio()-before.Ratio(), 0.003, 0.3)) * manyFailures(float64(lines))
 	}
 	return d, true
 }

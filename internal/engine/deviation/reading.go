@@ -50,10 +50,10 @@ func (r *Result) checked(step int64) Period {
 // Read sums up a series in the incident.
 func (r *Result) Read(t *Track) Reading { return t.read(r.checked(t.step())) }
 
-// ReadBefore sums up a series a few points before the incident.
-func (r *Result) ReadBefore(t *Track) Reading {
+// ReadBefore sums up a series as it was some points before the incident.
+func (r *Result) ReadBefore(t *Track, points int64) Reading {
 	p := r.checked(t.step())
-	p.Split, p.End = p.Split-(leastIncident+2)*t.step(), p.Split-3*t.step()
+	p.Split, p.End = p.Split-(points+leastIncident-1)*t.step(), p.Split-points*t.step()
 	return t.read(p)
 }
 

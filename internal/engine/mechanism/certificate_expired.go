@@ -18,6 +18,7 @@ func init() {
 		},
 		signs: []sign{
 			gone(signals.CertificateLife, sure),
+			measured(signals.CertificateLife, sure, endsAtExpiry),
 			reported(sure, expiryPhrases...),
 			logged(likely, expiryPhrases...),
 		},
@@ -25,3 +26,9 @@ func init() {
 }
 
 var expiryPhrases = []string{"certificate has expired", "certificate expired", "cert_has_expired", "certificateexpired", "expired certificate"}
+
+// endsAtExpiry is for a probe, which stops reporting the date once the handshake fails.
+func endsAtExpiry(r *deviation.Reading) Verdict {
+	const lastMinutes = 300
+	return holds(r.Missing > 0 && r.Last < lastMinutes, false)
+}

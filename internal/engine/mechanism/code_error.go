@@ -29,5 +29,5 @@ func init() {
 // defectPhrases are errors that no dependency can cause.
 var defectPhrases = []string{
 	"panic", "runtime error", "nil pointer", "nullpointer", "nullreference", "out of range", "outofbounds", "typeerror", "keyerror",
-	"attributeerror", "referenceerror", "nomethoderror", "division by zero", "divide by zero", "classcastexception", "assertion",
+	"attributeerror", "referenceerror", "nomethoderror", "division by zero", "divide by zero", "classcastexception", "assertionerror",
 }

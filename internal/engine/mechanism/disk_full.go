@@ -23,6 +23,7 @@ func init() {
 			noRoom.where(isNode).unless(cannotWrite.on(tenants)),
 			together(sure, cannotWrite, noRoom.on(hosts)),
 			cannotWrite,
+			together(likely, noRoom.on(hosts), anyOf(gone(signals.Alive, sure), harmed)).where(isDatabase).unless(cannotWrite.on(neighbours)),
 		},
 	})
 }
@@ -30,5 +31,5 @@ func init() {
 var (
 	noRoom      = anyOf(full(signals.DiskUsed, 0.99, sure), full(signals.InodesUsed, 0.99, sure), full(signals.DiskUsed, 0.97, likely))
 	cannotWrite = anyOf(logged(sure, diskPhrases...), reported(sure, diskPhrases...))
-	diskPhrases = []string{"no space left on device", "enospc", "disk quota exceeded", "disk full", "disk is full", "not enough space on the disk"}
+	diskPhrases = []string{"no space left on device", "enospc", "disk full", "disk is full", "not enough space on the disk"}
 )

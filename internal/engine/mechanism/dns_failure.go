@@ -29,6 +29,6 @@ var (
 	failingLookups = rose(signals.DNSErrors, 3, 0.05, sure)
 	lookupPhrases  = []string{
 		"no such host", "nxdomain", "servfail", "name or service not known", "enotfound", "eai_again", "unknownhostexception",
-		"failure in name resolution", "could not resolve host", "could not translate host name", "server misbehaving",
+		"failure in name resolution", "could not resolve host", "could not translate host name", "server misbehaving", ":53: ",
 	}
 )

@@ -23,13 +23,25 @@ func measured(q signals.Quantity, certainty float64, judge func(r *deviation.Rea
 				best = Result{Verdict: v, Certainty: certainty, Observations: []Observation{{Reading: r}}}
 			}
 		}
-		// What was already so a while before the onset did no harm then.
-		if best.Verdict == Fired {
-			if earlier := s.found.ReadBefore(best.Observations[0].Reading.Track); earlier.Points > 0 && judge(&earlier) == Fired {
-				best.Certainty *= 0.7
-			}
-		}
 		return best
+	}}
+}
+
+// sudden is measured for a condition that does its harm at once. The longer it held before the onset, the less it explains.
+func sudden(q signals.Quantity, certainty float64, judge func(r *deviation.Reading) Verdict) sign {
+	plain := measured(q, certainty, judge)
+	return sign{plain.reads, func(s *subject) Result {
+		r := plain.look(s)
+		for _, points := range []int64{3, 10} {
+			if r.Verdict != Fired {
+				break
+			}
+			if earlier := s.found.ReadBefore(r.Observations[0].Reading.Track, points); earlier.Points == 0 || judge(&earlier) != Fired {
+				break
+			}
+			r.Certainty *= likely
+		}
+		return r
 	}}
 }
 
@@ -66,7 +78,7 @@ func above(q signals.Quantity, limit, certainty float64) sign {
 
 // gone needs no baseline: the quantity of the whole entity has fallen to zero.
 func gone(q signals.Quantity, certainty float64) sign {
-	return measured(q, certainty, func(r *deviation.Reading) Verdict {
+	return sudden(q, certainty, func(r *deviation.Reading) Verdict {
 		if r.Track.Instance != "" {
 			return NoData
 		}
@@ -76,7 +88,7 @@ func gone(q signals.Quantity, certainty float64) sign {
 
 // rose fires when the quantity held at a multiple of its usual high, and by more than a least amount.
 func rose(q signals.Quantity, times, by, certainty float64) sign {
-	return measured(q, certainty, func(r *deviation.Reading) Verdict {
+	return sudden(q, certainty, func(r *deviation.Reading) Verdict {
 		if math.IsNaN(r.Before) {
 			return NoData
 		}

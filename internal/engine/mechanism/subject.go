@@ -2,7 +2,6 @@ package mechanism
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -122,6 +121,9 @@ func (s *subject) measures(trouble deviation.Trouble) bool {
 // changeHorizon is how long before the onset a change can still be behind it.
 const changeHorizon = 30 * time.Minute
 
+// leastLag is how long a change may take to reach the metrics, in milliseconds.
+const leastLag = 15_000
+
 // closest returns the change of these kinds that best fits the onset, and how well, from 0 to 1.
 func (s *subject) closest(kinds ...signals.ChangeKind) (best *signals.Change, closeness float64) {
 	onset := s.found.Onset
@@ -130,10 +132,10 @@ func (s *subject) closest(kinds ...signals.ChangeKind) (best *signals.Change, cl
 	for _, change := range s.changes {
 		at := change.Time.UnixMilli()
 		lead := float64(min(onset.Seen, max(onset.Split, at)) - at)
-		if !slices.Contains(kinds, change.Class()) || lead > float64(changeHorizon.Milliseconds()) || lead < -scale/2 {
+		if !slices.Contains(kinds, change.Class()) || lead > float64(changeHorizon.Milliseconds()) || lead < -max(scale/6, leastLag) {
 			continue
 		}
-		fit := 1 / (1 + math.Pow(lead/scale, 2))
+		fit := 1 / (1 + lead*lead/(scale*scale))
 		if lead < 0 && s.found.Frame.Timed && at > max(s.found.Frame.At, onset.Seen) {
 			fit /= 4
 		}

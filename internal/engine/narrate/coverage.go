@@ -47,6 +47,10 @@ func (n *narrator) ruledOut(outcome report.Outcome) []report.RuledOut {
 	var passed []report.RuledOut
 	e := n.draft("checks that passed", nil)
 	for _, entity := range n.nearSymptom(outcome) {
+		// A process that is down shows no locks or load, which proves nothing.
+		if slices.ContainsFunc(n.Diagnoses[entity].Results, isDown) {
+			continue
+		}
 		results := slices.DeleteFunc(slices.Clone(n.Diagnoses[entity].Results), func(r mechanism.Result) bool { return r.Verdict != mechanism.Passed })
 		// What a reader would think of first comes first.
 		place := func(r mechanism.Result) int {
@@ -76,6 +80,20 @@ func (n *narrator) ruledOut(outcome report.Outcome) []report.RuledOut {
 		passed[i].Cites = []string{added.Cite(i, i).String()}
 	}
 	return passed
+}
+
+func isDown(r mechanism.Result) bool {
+	return r.Verdict >= mechanism.Background && r.Check.Trouble == deviation.Down && r.Certainty > 0.9
+}
+
+// storeLongDown returns a store that is down and was throughout, or nil. Other targets are often left dead in a config.
+func (n *narrator) storeLongDown() *topology.Entity {
+	for _, e := range n.Graph.Entities {
+		if e.Kind.IsStore() && slices.ContainsFunc(n.Diagnoses[e].Results, isDown) {
+			return e
+		}
+	}
+	return nil
 }
 
 // shortBaseline is the least time in which the usual ups and downs can show.

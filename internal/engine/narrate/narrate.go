@@ -128,13 +128,16 @@ func (n *narrator) confidence(c *rank.Candidate) report.Confidence {
 func (n *narrator) tellCalm(r *report.Report) {
 	at := n.Found.Frame.At
 	r.Changes = n.nearestChanges(at)
-	switch failing := n.Found.Failing(); {
+	switch failing, down := n.Found.Failing(), n.storeLongDown(); {
 	case !n.Found.Comparable:
 		r.Summary = "There is too little telemetry to tell a change from the usual: a series needs five points before the trouble and two in it."
 		r.NextSteps = append(r.NextSteps, "If collection has only just begun, wait a few minutes. Otherwise investigate a time further into the data (--at), or take a longer baseline (--lookback).")
 	case failing != nil:
 		r.Summary = fmt.Sprintf("Many requests to %s fail, and did as far back as the telemetry reaches. With no healthy time to compare, no cause is named.", failing.Label)
 		r.NextSteps = append(r.NextSteps, "Take a baseline that begins before the failures did (--lookback).", fmt.Sprintf("Read the errors that %s logs.", failing.Label))
+	case down != nil:
+		r.Summary = fmt.Sprintf("Nothing has changed, but %s is down, and was as far back as the telemetry reaches.", down.Label)
+		r.NextSteps = append(r.NextSteps, fmt.Sprintf("If %s is meant to run, start it. To see when it stopped, take a longer baseline (--lookback).", down.Label))
 	case n.Found.Focus.Firing:
 		r.Summary = "The alert is firing, but no change shows in the telemetry yet. Its cause may not have reached the metrics, or may lie outside them."
 		r.NextSteps = append(r.NextSteps,

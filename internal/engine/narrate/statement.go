@@ -98,7 +98,7 @@ func changeInWords(change *signals.Change) string {
 func (n *narrator) figures(c *rank.Candidate) string {
 	const most = 3
 	var clauses []string
-	if c.Mechanism == nil {
+	if c.Mechanism == nil || c.Mechanism.Check.Trouble == deviation.Changed {
 		return ""
 	}
 	for _, o := range c.Mechanism.Observations {
@@ -127,6 +127,8 @@ func (n *narrator) clause(o mechanism.Observation, suspect *topology.Entity) str
 	value, phrase := shown(r), t.Meaning.Quantity.Phrase()
 	figure := evidence.Figure(value, t.Meaning.Unit)
 	switch {
+	case t.Meaning.Quantity == signals.CertificateLife && value > 0:
+		return "it had " + figure + " left when last seen"
 	case t.Meaning.Quantity == signals.CertificateLife:
 		return "it expired " + (time.Duration(-value) * time.Second).String() + " ago"
 	case t.Meaning.Role == signals.RoleRestarts:
@@ -171,9 +173,11 @@ func (n *narrator) summary(leader *rank.Candidate, victims []*deviation.Deviatio
 	onset, what := n.Found.Onset, n.state(leader)+n.figures(leader)
 	var summary string
 	switch {
+	case leader.Mechanism != nil && leader.Mechanism.Verdict == mechanism.Background:
+		return fmt.Sprintf("The best lead is %s, which %s. That was so as far back as the telemetry reaches.", name(leader), what)
 	case n.confidence(leader) != report.Low:
 		summary = fmt.Sprintf("The likely cause is %s, which %s. The trouble began at about %s.", name(leader), what, clock(onset.Seen))
-	case len(n.harm) > 0 || n.Found.Focus.Firing || n.Found.Failing() != nil:
+	case len(n.harm) > 0 || established(leader) || n.Found.Focus.Firing || n.Found.Failing() != nil:
 		summary = fmt.Sprintf("Something changed at about %s, but the evidence is weak. The best lead is %s, which %s.", clock(onset.Seen), name(leader), what)
 	default:
 		return fmt.Sprintf("No request is seen to suffer, so no cause is named. The largest change, at about %s, is that %s %s.", clock(onset.Seen), name(leader), what)

@@ -80,8 +80,8 @@ func (in *inquiry) attribute() map[*topology.Entity][]*Evidence {
 		if d.Harm && d.Shift != nil {
 			weight *= (1 + d.Impact) / 2 * in.inStep(d)
 			// Harm that was there well before the onset is another matter.
-			if onset := in.found.Onset; d.Start < onset.Split-3*onset.Step {
-				weight /= 2
+			if early := float64(in.found.Onset.Split-d.Start) / float64(max(1, in.found.Onset.Step)); early > 3 {
+				weight *= max(victimShare, 1.5/early)
 			}
 		}
 		// A delay that is very unusual and a few milliseconds long does not explain seconds.

@@ -115,14 +115,30 @@ func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
 	return explained
 }
 
+const (
+	together = 0.7
+	// noisyNeighbour is the one mechanism that harms those who do not depend on its entity.
+	noisyNeighbour = "noisy_neighbour"
+)
+
+func (in *inquiry) suffers(e *topology.Entity) bool {
+	return slices.ContainsFunc(in.evidence[e], func(piece *Evidence) bool {
+		return piece.Harm && piece.Trouble.Slows() && piece.alone() >= deviation.Clear
+	})
+}
+
 // sharedHost is how far a node accounts for the services that suffer only there.
 const sharedHost = 0.7
 
 // failure returns how far a mechanism that fired on a dependency accounts for an entity's trouble.
 func (in *inquiry) failure(of, below *topology.Entity) float64 {
 	dependence := in.depends(of, below)
-	if cause := in.diagnoses[below].Cause; cause != nil && cause.Check.Name == "noisy_neighbour" && in.shareHost(of, below) {
+	if cause := in.diagnoses[below].Cause; cause != nil && cause.Check.Name == noisyNeighbour && in.shareHost(of, below) {
 		dependence = 1
+	}
+	// That two services begin to suffer together, one of them for a reason of its own, suggests a call between them.
+	if cause := in.diagnoses[below].Cause; dependence > 0 && cause != nil && !cause.Check.Inherited && in.suffers(below) {
+		dependence = max(dependence, together)
 	}
 	if confined := in.confined[below]; len(confined) > 1 && slices.Contains(confined, of) {
 		return max(sharedHost, in.certainty(below))

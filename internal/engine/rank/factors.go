@@ -121,6 +121,12 @@ func (in *inquiry) tenantsSuffer(c *Candidate) float64 {
 	for _, d := range c.Tenants {
 		worst = max(worst, d.Score())
 	}
+	// A tenant that takes the node from the others says more.
+	for _, tenant := range in.graph.Tenants(c.Entity) {
+		if cause := in.diagnoses[tenant].Cause; cause != nil && cause.Check.Name == noisyNeighbour {
+			return 0
+		}
+	}
 	return math.Log1p(worst / leastScore)
 }
 
@@ -143,82 +149,4 @@ func (in *inquiry) unrelated(c *Candidate) float64 {
 	}
 	// An alert on a dependency may come from the load or the mistakes of one that uses it.
 	return 1 - max(in.depends(root, c.Entity), in.depends(c.Entity, root)/2, in.failure(root, c.Entity))
-}
-
-// troubleFactors measure how far it looks as if anything is wrong.
-var troubleFactors = []struct {
-	name    string
-	measure func(in *inquiry) float64
-}{
-	{"at any time", func(*inquiry) float64 { return 1 }},
-	{"an alert is firing", func(in *inquiry) float64 { return indicator(in.found.Focus.Firing) }},
-	{"the worst failures", worstHarm(func(t deviation.Trouble) bool { return !t.Slows() })},
-	{"the worst slowness", worstHarm(deviation.Trouble.Slows)},
-	{"how many suffer", (*inquiry).breadth},
-	{"the surest mechanism", (*inquiry).surestMechanism},
-	{"the largest other move", (*inquiry).largestMove},
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
-func worstHarm(counts func(deviation.Trouble) bool) func(*inquiry) float64 {
-	return func(in *inquiry) float64 { return math.Log1p(slices.Max(append(in.harms(counts), 0))) }
-}
-
-// harms returns, for each entity that suffers, how much and how unusually.
-func (in *inquiry) harms(counts func(deviation.Trouble) bool) []float64 {
-	var harms []float64
-	for _, e := range in.suspects {
-		worst := 0.0
-		for _, piece := range in.evidence[e] {
-			if piece.Harm && counts(piece.Trouble) && !in.found.Afterwards(piece.Start) {
-				worst = max(worst, piece.Impact*piece.Deviation.Score()*novelty(piece.Deviation))
-			}
-		}
-		harms = append(harms, worst)
-	}
-	return harms
-}
-
-func (in *inquiry) breadth() float64 {
-	total := 0.0
-	for _, harm := range in.harms(func(deviation.Trouble) bool { return true }) {
-		total += min(1, harm)
-	}
-	// Traces put a delay down to one service, though each caller above it waits too.
-	for _, d := range in.found.Deviations {
-		if d.Timing != nil && !in.found.Afterwards(d.Start) {
-			total = max(total, min(1, d.Impact*d.Score())*float64(1+min(2, len(topology.Walk(d.Entity, in.graph.Callers)))))
-		}
-	}
-	return math.Log1p(total)
-}
-
-func (in *inquiry) surestMechanism() float64 {
-	surest := 0.0
-	for _, e := range in.suspects {
-		surest = max(surest, in.certainty(e))
-	}
-	return surest * surest
-}
-
-// largestMove matters most where no series is known to measure harm, since then any of them might.
-func (in *inquiry) largestMove() float64 {
-	largest := 0.0
-	for _, e := range in.suspects {
-		for _, piece := range in.evidence[e] {
-			if !piece.Harm && !in.found.Afterwards(piece.Start) {
-				largest = max(largest, piece.Score())
-			}
-		}
-	}
-	if !in.found.MeasuresHarm() {
-		largest *= 4
-	}
-	return math.Log1p(largest)
 }

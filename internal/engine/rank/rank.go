@@ -98,6 +98,8 @@ type inquiry struct {
 	levels    map[*topology.Entity]map[deviation.Trouble]deviation.Level
 
 	evidence map[*topology.Entity][]*Evidence
+	// failing is set when many requests fail, and did in the baseline too.
+	failing bool
 	// troubled holds the hops, from caller to callee, on which requests suffer.
 	troubled map[[2]*topology.Entity]bool
 	// blamed holds the new errors that name each entity.
@@ -126,6 +128,7 @@ func newInquiry(found *deviation.Result, graph *topology.Graph, diagnoses map[*t
 			}
 		}
 	}
+	in.failing = found.Failing() != nil && !slices.ContainsFunc(found.Deviations, func(d *deviation.Deviation) bool { return d.Impact > 0.5 })
 	in.troubled = map[[2]*topology.Entity]bool{}
 	for _, d := range found.Deviations {
 		if d.Caller != nil && d.Harm {
@@ -169,8 +172,10 @@ func (in *inquiry) certainty(e *topology.Entity) float64 {
 		return 0
 	case cause.Verdict == mechanism.Fired:
 		return cause.Certainty * in.ownShare(e, cause.Observations[0].Deviation)
-	case e == in.found.Focus.Entity && in.found.Focus.Firing:
+	case e == in.found.Focus.Entity:
 		return cause.Certainty * 0.8
+	case in.failing:
+		return cause.Certainty * 0.7
 	case in.found.Focus.Firing:
 		return cause.Certainty / 4
 	}

@@ -5,6 +5,9 @@ import "maps"
 // UnseenCause names the score of a cause that is no candidate.
 const UnseenCause = "a cause that cannot be seen"
 
+// PlainHarm names the one weight that is not fitted: such harm is something wrong, whatever a case's label says.
+const PlainHarm = "harm that anyone would mind"
+
 // weights are fitted by the scoreboard, as docs/benchmarks.md describes.
 var weights = map[string]float64{
 	"harm in its metrics":     2.1,
@@ -13,8 +16,8 @@ var weights = map[string]float64{
 	"its resources":           0.9,
 	"its other metrics":       1.7,
 	"a mechanism fired":       3.9,
-	"a change just before":    4.7,
-	"explains others' harm":   1.5,
+	"a change just before":    4,
+	"explains others' harm":   1.2,
 	"named in others' errors": 1.7,
 	"a store that moved":      3,
 	"its tenants suffer":      2,
@@ -22,13 +25,14 @@ var weights = map[string]float64{
 	"unrelated to the alert":  -1.2,
 	UnseenCause:               1.4,
 
-	"at any time":            -3.2,
-	"an alert is firing":     1.2,
-	"the worst failures":     1.9,
-	"the worst slowness":     1.7,
-	"how many suffer":        1.7,
-	"the surest mechanism":   2.5,
-	"the largest other move": 1.5,
+	"at any time":            -3,
+	"an alert is firing":     0.9,
+	"the worst failures":     0.4,
+	"the worst slowness":     0.8,
+	PlainHarm:                2.5,
+	"how many suffer":        2,
+	"the surest mechanism":   2.2,
+	"the largest other move": 1.4,
 }
 
 // Weights returns a copy of the table.

@@ -100,7 +100,7 @@ var failedStatus = regexp.MustCompile(`(code|status)\w*="5`)
 
 func (w wordList) role() Role {
 	timed := w.has("latency", "duration", "rt", "rtt", "elapsed", "delay") ||
-		w.has("response", "request") && w.has("time", "seconds", "ms") && !w.has("cpu") ||
+		w.has("response", "request") && w.has("time", "seconds", "ms") && !w.has("cpu", "per") ||
 		w.has("p50", "p90", "p95", "p99", "mean") && w.has("seconds", "ms")
 	switch {
 	case len(w) == 1 && w[0] == "up", w.has("ready", "healthy") && !w.has("not", "time", "message"), w.has("replica") && w.has("available"):

@@ -87,10 +87,11 @@ func (m *Mentions) host(name string, writer *Entity) *Entity {
 	name = strings.ToLower(name)
 	first, rest, _ := strings.Cut(name, ".")
 	fits := m.byName[name]
-	if fits == nil && !sourceFile.MatchString(name) {
+	namespace, _, _ := strings.Cut(rest, ".")
+	inNamespace := slices.ContainsFunc(m.byName[first], func(e *Entity) bool { return e.Namespace == rest })
+	if fits == nil && (inNamespace || privateDomain.MatchString(name)) {
 		fits = m.byName[first]
 	}
-	namespace, _, _ := strings.Cut(rest, ".")
 	for _, wanted := range []string{namespace, writer.Namespace} {
 		if i := slices.IndexFunc(fits, func(e *Entity) bool { return e.Namespace == wanted }); i >= 0 {
 			return fits[i]
@@ -102,8 +103,8 @@ func (m *Mentions) host(name string, writer *Entity) *Entity {
 	return fits[0]
 }
 
-// sourceFile keeps "checkout.go:120" from being read as a host and port.
-var sourceFile = regexp.MustCompile(`\.(go|java|py|js|ts|rb|php|rs|cs|kt|scala|c|cc|cpp)$`)
+// privateDomain keeps api.vendor.com, or api.go:120, from being taken for the service api.
+var privateDomain = regexp.MustCompile(`\.(svc|local|localdomain|localhost|internal|lan|consul|test|corp|home)(\.|$)`)
 
 func (m *Mentions) ofComponent(line string) []*Entity {
 	for _, c := range m.stores {

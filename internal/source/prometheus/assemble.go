@@ -13,7 +13,7 @@ import (
 // which reply came first.
 func (c *collection) assemble(readings []*reading, places placement, releases []signals.Change) *signals.Telemetry {
 	t := &signals.Telemetry{Coverage: c.coverage, Changes: slices.Concat(releases, places.rollouts(releases))}
-	places.subjects = subjects(readings)
+	places.subjects, places.known = subjects(readings), places.nodesIn(readings)
 	for _, r := range readings {
 		for _, s := range r.series(signals.Origin{Source: c.Name(), Query: r.promQL}, places) {
 			if r.detail == nil {
@@ -69,6 +69,10 @@ func (r *reading) subjectOf(l labels, places placement) subject {
 		s.node = places.nodeAt(l[r.Name])
 	case r.detail != nil:
 		s.instance, s.node = l[r.Instance], l[r.Node]
+		// Outside Kubernetes, a target runs on the node that shares its address.
+		if host := places.nodeAt(s.instance); s.node == "" && places.known[host] {
+			s.node = host
+		}
 		places.place(s.service, s.instance, s.node)
 	}
 	return s

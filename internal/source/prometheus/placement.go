@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"korvus/internal/engine/catalogue"
 	"korvus/internal/engine/signals"
 	"korvus/internal/engine/topology"
 )
@@ -23,6 +24,8 @@ type placement struct {
 	newPods []signals.Change
 	// claims holds the workload that mounts each volume, and subjects what each exporter reports on.
 	claims, subjects map[signals.Service]signals.Service
+	// known holds the nodes that have series.
+	known map[string]bool
 	// knowsImages is set when a new image would have been seen.
 	knowsImages bool
 }
@@ -38,6 +41,7 @@ func (c *collection) locate(ctx context.Context, found *inventory) placement {
 		}
 	}
 	if !slices.Contains(found.names, podInfo) {
+		p.newPods = c.newTargets(ctx, found)
 		return p
 	}
 	p.knowsImages = slices.Contains(found.names, containerInfo)
@@ -64,6 +68,22 @@ func (c *collection) locate(ctx context.Context, found *inventory) placement {
 	return p
 }
 
+// newTargets finds new pods by their first scrape, where kube-state-metrics does not list them.
+func (c *collection) newTargets(ctx context.Context, found *inventory) []signals.Change {
+	i := slices.IndexFunc(found.families, func(f *family) bool { return f.name == catalogue.Up })
+	if i < 0 {
+		return nil
+	}
+	var changes []signals.Change
+	for _, v := range found.viewsOf(found.families[i], nil) {
+		if v.ByPod {
+			rows, origin := c.firstSeen(ctx, v, v.Instance)
+			changes = append(changes, arrivals(v, rows, origin)...)
+		}
+	}
+	return changes
+}
+
 // firstSeen returns, for each group of a view's series, a row whose value is
 // the time at which the group first appears in the window.
 func (c *collection) firstSeen(ctx context.Context, v view, detail ...string) ([]row, signals.Origin) {
@@ -75,7 +95,7 @@ func (c *collection) firstSeen(ctx context.Context, v view, detail ...string) ([
 	return c.instant(ctx, v.family.name, query, c.window.End), signals.Origin{Source: c.Name(), Query: query}
 }
 
-var templateHash = regexp.MustCompile(`-([0-9a-f]{6,10})-[a-z0-9]{5}$`)
+var templateHash = regexp.MustCompile(`-([0-9a-z]{6,10})-[a-z0-9]{5}$`)
 
 // arrivals returns a change for each pod that appeared well after the first of its service. Pods
 // that arrive together are one change, which is a release if they come from a new template.
@@ -120,6 +140,18 @@ func (p placement) rollouts(releases []signals.Change) []signals.Change {
 		}
 	}
 	return changes
+}
+
+func (p placement) nodesIn(readings []*reading) map[string]bool {
+	known := map[string]bool{}
+	for _, r := range readings {
+		if r.OfNode {
+			for _, series := range r.today {
+				known[p.nodeAt(series.labels[r.Name])] = true
+			}
+		}
+	}
+	return known
 }
 
 func (p placement) place(service signals.Service, pod, node string) {
