@@ -102,9 +102,7 @@ func fit(choices []choice) map[string]float64 {
 			gradient[j] -= shrinkage * (weights[j] - math.Copysign(commonSize, table[name]))
 			energy[j] = 0.9*energy[j] + 0.1*gradient[j]*gradient[j]
 			weights[j] += pace * (1 - float64(step)/steps) * gradient[j] / (math.Sqrt(energy[j]) + 1e-9)
-			if name == rank.PlainHarm {
-				weights[j] = table[name]
-			} else if weights[j]*table[name] < 0 {
+			if weights[j]*table[name] < 0 {
 				weights[j] = 0
 			}
 		}

@@ -49,7 +49,7 @@ func addedTime(seconds float64) float64   { return Between(seconds, 0.005, 0.2) 
 func addedFailures(share float64) float64 { return Between(share, 0.003, 0.1) }
 
 // manyFailures is 0 for the few failed requests that any day has.
-func manyFailures(count float64) float64 { return Between(count, 3, 20) }
+func manyFailures(count float64) float64 { return Between(count, 3, 10) }
 
 // sizeHarm corrects the impact of failures by the traffic that they are a part of, and
 // counts as harm a stall: requests that stop arriving leave no errors and no latency.

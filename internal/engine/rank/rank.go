@@ -70,7 +70,8 @@ func Rank(found *deviation.Result, graph *topology.Graph, diagnoses map[*topolog
 	for _, f := range troubleFactors {
 		r.Signs = append(r.Signs, Contribution{f.name, f.measure(in), weights[f.name]})
 	}
-	r.Wrong = 1 / (1 + math.Exp(-sum(r.Signs)))
+	// Plain harm is something wrong, even if it is the only sign.
+	r.Wrong = max(1/(1+math.Exp(-sum(r.Signs))), 0.95*in.plainHarm())
 	total := math.Exp(weights[UnseenCause])
 	for _, c := range r.Candidates {
 		total += math.Exp(c.Score)

@@ -17,7 +17,7 @@ var troubleFactors = []struct {
 	{"an alert is firing", (*inquiry).alertFiring},
 	{"the worst failures", worstHarm(func(t deviation.Trouble) bool { return !t.Slows() })},
 	{"the worst slowness", worstHarm(deviation.Trouble.Slows)},
-	{PlainHarm, (*inquiry).plainHarm},
+	{"harm that anyone would mind", (*inquiry).plainHarm},
 	{"how many suffer", (*inquiry).breadth},
 	{"the surest mechanism", (*inquiry).surestMechanism},
 	{"the largest other move", (*inquiry).largestMove},

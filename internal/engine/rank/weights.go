@@ -5,9 +5,6 @@ import "maps"
 // UnseenCause names the score of a cause that is no candidate.
 const UnseenCause = "a cause that cannot be seen"
 
-// PlainHarm names the one weight that is not fitted: such harm is something wrong, whatever a case's label says.
-const PlainHarm = "harm that anyone would mind"
-
 // weights are fitted by the scoreboard, as docs/benchmarks.md describes.
 var weights = map[string]float64{
 	"harm in its metrics":     2.1,
@@ -25,14 +22,14 @@ var weights = map[string]float64{
 	"unrelated to the alert":  -1.2,
 	UnseenCause:               1.4,
 
-	"at any time":            -3,
-	"an alert is firing":     0.9,
-	"the worst failures":     0.4,
-	"the worst slowness":     0.8,
-	PlainHarm:                2.5,
-	"how many suffer":        2,
-	"the surest mechanism":   2.2,
-	"the largest other move": 1.4,
+	"at any time":                 -3.1,
+	"an alert is firing":          0.9,
+	"the worst failures":          1.3,
+	"the worst slowness":          1.4,
+	"harm that anyone would mind": 0.6,
+	"how many suffer":             1.8,
+	"the surest mechanism":        2.4,
+	"the largest other move":      1.4,
 }
 
 // Weights returns a copy of the table.
