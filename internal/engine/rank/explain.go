@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"korvus/internal/engine/deviation"
+	"korvus/internal/engine/mechanism"
 	"korvus/internal/engine/topology"
 )
 
@@ -121,6 +122,14 @@ const (
 	noisyNeighbour = "noisy_neighbour"
 )
 
+// repeats reports whether an entity only logs a trouble that another is measured to have. It passes that one's error on.
+func (in *inquiry) repeats(e, other *topology.Entity) bool {
+	own, theirs := in.diagnoses[e].Cause, in.diagnoses[other].Cause
+	measured := func(o mechanism.Observation) bool { return o.Reading != nil && o.Reading.Track.Entity == other }
+	return own != nil && theirs != nil && own.Check == theirs.Check && !other.IsNode() &&
+		own.Observations[0].Message != nil && slices.ContainsFunc(theirs.Observations, measured)
+}
+
 func (in *inquiry) suffers(e *topology.Entity) bool {
 	return slices.ContainsFunc(in.evidence[e], func(piece *Evidence) bool {
 		return piece.Harm && piece.Trouble.Slows() && piece.alone() >= deviation.Clear
@@ -139,6 +148,9 @@ func (in *inquiry) failure(of, below *topology.Entity) float64 {
 	// That two services begin to suffer together, one of them for a reason of its own, suggests a call between them.
 	if cause := in.diagnoses[below].Cause; dependence > 0 && cause != nil && !cause.Check.Inherited && in.suffers(below) {
 		dependence = max(dependence, together)
+	}
+	if dependence > 0 && in.repeats(of, below) {
+		dependence = 1
 	}
 	if confined := in.confined[below]; len(confined) > 1 && slices.Contains(confined, of) {
 		return max(sharedHost, in.certainty(below))
