@@ -62,7 +62,7 @@ func (c *Catalogue) match(column string) *match {
 		for _, s := range e.Signals {
 			switch {
 			case s.Metric.Name == Up || s.Read == ReadRequests || s.Metric.Name == "":
-			case name == spelling(s.SeriesName(s.Metric.Name)) && s.SeriesName(s.Metric.Name) != s.Metric.Name:
+			case name == s.spelledSeries && s.SeriesName(s.Metric.Name) != s.Metric.Name:
 				return &match{signal: s, labels: labels, derived: true}
 			case s.Metric.selects(name, labels) && s.Setting:
 				return &match{}
@@ -78,11 +78,11 @@ func (c *Catalogue) match(column string) *match {
 
 // standsFor reports whether a column without labels can be taken for the part of a metric that a signal reads.
 func (c *Catalogue) standsFor(s *Signal, name string) bool {
-	return spelling(s.Metric.Name) == name && !s.Sparse && len(c.Signals(s.Metric.Name)) == 1
+	return s.Metric.spelled == name && !s.Sparse && len(c.Signals(s.Metric.Name)) == 1
 }
 
 func (s Selector) selects(name string, labels map[string]string) bool {
-	return spelling(s.Name) == name && !slices.ContainsFunc(s.Matchers, func(m Matcher) bool { return !m.Holds(labels[m.Label]) })
+	return s.spelled == name && !slices.ContainsFunc(s.Matchers, func(m Matcher) bool { return !m.Holds(labels[m.Label]) })
 }
 
 // splitColumn returns the spelling of a series' name, and the labels that follow it.

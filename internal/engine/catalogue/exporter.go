@@ -67,6 +67,8 @@ type Signal struct {
 	Part   string  `yaml:"part"`
 	Pods   bool    `yaml:"pods"`
 	Entity *Entity `yaml:"entity"`
+
+	spelledSeries string
 }
 
 // Read says how samples become a value.

@@ -116,6 +116,7 @@ func (s *Signal) complete(e *Exporter) {
 		s.Read = ReadRate
 	}
 	s.Read = cmp.Or(s.Read, ReadValue)
+	s.spelledSeries = spelling(s.SeriesName(s.Metric.Name))
 }
 
 func (s *Signal) validate() error {

@@ -10,7 +10,9 @@ import (
 
 // Selector is a metric, or a pattern of metrics, with conditions on labels.
 type Selector struct {
-	Name     string
+	Name string
+	// spelled is the name without its case and separators.
+	spelled  string
 	pattern  Pattern
 	Matchers []Matcher
 }
@@ -49,7 +51,7 @@ func selectorOf(filters []metricsql.LabelFilter) (s Selector, err error) {
 		case f.Label != "__name__":
 			s.Matchers = append(s.Matchers, Matcher{f.Label, op, f.Value})
 		case op == "=":
-			s.Name = f.Value
+			s.Name, s.spelled = f.Value, spelling(f.Value)
 		case op == "=~":
 			err = s.pattern.UnmarshalText([]byte(f.Value))
 		}

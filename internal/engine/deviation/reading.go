@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"korvus/internal/engine/signals"
-	"korvus/internal/engine/topology"
 )
 
 // Reading sums up a series around an incident, whether or not it moved. A value that is not known is NaN.
@@ -60,8 +59,10 @@ func (r *Result) ReadBefore(t *Track, points int64) Reading {
 func (t *Track) read(p Period) Reading {
 	nan := math.NaN()
 	reading := Reading{Track: t, Before: nan, BeforeLow: nan, BeforeHigh: nan, Low: nan, High: nan, Sunk: nan, Held: nan, Median: nan, Last: nan, Capacity: nan}
-	before, after := t.sides(p, referencePoints*2)
-	if n := len(sorted(before)); n >= minBaseline-2 {
+	if t.HasBaseline() && len(t.runs) == 0 && t.Times[t.begins()] < p.Split-minBaseline*t.step() {
+		reading.Before, reading.BeforeLow, reading.BeforeHigh = t.usual.Median, t.usual.Low, t.usual.High
+	} else if before, _ := t.sides(p, referencePoints*2); len(before) >= minBaseline-2 {
+		n := len(sorted(before))
 		reading.Before, reading.BeforeLow, reading.BeforeHigh = before[n/2], before[n/5], before[n-1-n/5]
 	}
 	split, stop := t.indexes(p)
@@ -74,18 +75,17 @@ func (t *Track) read(p Period) Reading {
 		if v > reading.Last {
 			reading.Rises++
 		}
-		if !(v <= reading.High) {
-			if reading.High = v; t.Capacity != nil && t.Capacity[i] > 0 {
-				reading.Capacity = t.Capacity[i]
-			}
-		}
-		if !(v >= reading.Low) {
-			reading.Low = v
-		}
+		reading.add(v, t.Capacity, i)
 		reading.Last, reading.Sum, reading.Points = v, reading.Sum+v, reading.Points+1
 	}
-	if n := len(sorted(after)); n > 0 {
-		reading.Median, reading.Sunk, reading.Held = after[n/2], after[min(1, n-1)], after[max(0, n-2)]
+	if reading.Points == 1 {
+		reading.Sunk, reading.Held = reading.Last, reading.Last
+	}
+	var room [2 * medianPoints]float64
+	if sample := sorted(t.sample(split, stop, medianPoints, room[:])); len(sample) > 0 {
+		reading.Median = sample[len(sample)/2]
+	} else {
+		reading.Median = reading.Last
 	}
 	if t.Capacity == nil && t.Meaning.Unit == signals.UnitRatio {
 		reading.Capacity = 1
@@ -93,56 +93,23 @@ func (t *Track) read(p Period) Reading {
 	return reading
 }
 
-// Level is the one series that best sums up an entity's latency, errors or traffic.
-type Level struct {
-	Track *Track
-	// Value is its level in the incident, and Change how far that is from usual. More failures are a rise, however they are measured.
-	Value, Change float64
-}
+// medianPoints bounds the sample from which an incident's median is taken.
+const medianPoints = 8
 
-// Levels returns each entity's latency, errors and traffic, where it has them.
-func (r *Result) Levels() map[*topology.Entity]map[Trouble]Level {
-	// Means add up along a call path, medians nearly do, and tails do not.
-	rank := func(t *Track) int {
-		if t.Meaning.Tail {
-			return 2
-		} else if t.Meaning.Mean {
-			return 0
+// add keeps the two highest and the two lowest values.
+func (r *Reading) add(v float64, capacity []float64, i int) {
+	if !(v <= r.High) {
+		if r.Held, r.High = r.High, v; capacity != nil && capacity[i] > 0 {
+			r.Capacity = capacity[i]
 		}
-		return 1
+	} else if !(v <= r.Held) {
+		r.Held = v
 	}
-	levels := map[*topology.Entity]map[Trouble]Level{}
-	for _, t := range r.Tracks {
-		kind := t.Trouble()
-		if !t.own() || !t.HasBaseline() || kind != Latency && kind != Errors && kind != Traffic {
-			continue
-		}
-		if levels[t.Entity] == nil {
-			levels[t.Entity] = map[Trouble]Level{}
-		}
-		if held := levels[t.Entity][kind].Track; held == nil || cmp.Or(cmp.Compare(rank(t), rank(held)), cmp.Compare(t.Metric, held.Metric)) < 0 {
-			levels[t.Entity][kind] = Level{Track: t}
-		}
+	if !(v >= r.Low) {
+		r.Sunk, r.Low = r.Low, v
+	} else if !(v >= r.Sunk) {
+		r.Sunk = v
 	}
-	for _, kinds := range levels {
-		for kind, level := range kinds {
-			before, after := level.Track.sides(r.Onset.Period, referencePoints)
-			if len(before) == 0 || len(after) == 0 {
-				delete(kinds, kind)
-				continue
-			}
-			usual := sorted(before)[len(before)/2]
-			fall, rise := sustained(sorted(after))
-			level.Value, level.Change = rise, rise-usual
-			if kind == Traffic && rise < usual {
-				level.Value, level.Change = fall, fall-usual
-			} else if level.Track.scale.perfect > 0 {
-				level.Value, level.Change = fall, usual-fall
-			}
-			kinds[kind] = level
-		}
-	}
-	return levels
 }
 
 // Silent reports whether a series ran without a gap until the onset, and then stopped for good.

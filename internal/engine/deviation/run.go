@@ -33,6 +33,12 @@ func (t *Track) findRuns(f Frame, scratch *[]float64) {
 		}
 	}
 	whole := *scratch
+	// Most series are quiet, and need no second look.
+	t.scale = t.newScale(whole)
+	t.usual = t.scale.calmBand(whole, t.fallMatters())
+	if t.Meaning.Role != signals.RoleRestarts && t.isQuiet(first) {
+		return
+	}
 	start := sorted(t.sample(first, early, referencePoints/2, whole[len(whole):]))
 	if len(start) < minBaseline {
 		start = whole
@@ -49,12 +55,22 @@ func (t *Track) findRuns(f Frame, scratch *[]float64) {
 		return
 	}
 	// A start that was worse than the rest was an earlier incident.
-	if atFirst := t.scale.band(start); atFirst.centre < t.usual.centre || t.fallMatters() {
+	if atFirst := t.scale.band(start); t.usual.centre-atFirst.centre > atFirst.spreadUp || t.fallMatters() {
 		long := func(r run) bool { return 3*(r.last-r.first) > noticed-first && r.first >= first+minBaseline }
 		if runs := t.runsOutside(atFirst, first); slices.ContainsFunc(runs, long) {
 			t.usual, t.runs = atFirst, runs
 		}
 	}
+}
+
+// isQuiet reports whether every point is near the first guess at usual, on either side.
+func (t *Track) isQuiet(from int) bool {
+	a, b := t.scale.value(t.usual.centre-noticeable*t.usual.spreadDown), t.scale.value(t.usual.centre+noticeable*t.usual.spreadUp)
+	low, high, outside := min(a, b), max(a, b), false
+	for _, v := range t.Values[from:t.Stop] {
+		outside = outside || v < low || v > high
+	}
+	return !outside
 }
 
 // fallMatters is false for what can only be bad when it rises.
