@@ -28,7 +28,8 @@ func (t *Track) chooseEpisode(f Frame, skipped []Span) {
 			continue
 		}
 		e := &episode{lastUsual: t.Times[r.first-1], Period: Period{t.Times[r.first], t.Times[r.last], skipped}}
-		if r.last >= t.Stop-2 || !Finite(t.Values[r.last+1]) {
+		// A service that falls silent has not recovered, but a pod may have been replaced.
+		if r.last >= t.Stop-2 || t.Instance == "" && !slices.ContainsFunc(t.Values[r.last+1:t.Stop], Finite) {
 			e.End = f.End
 		}
 		e.over = f.Timed && e.End < f.End && t.over(r, f)

@@ -67,10 +67,11 @@ func (r *Result) sizeHarm() {
 		case load == t && d.Shift.After < d.Shift.Usual.Low/5:
 			stalls = append(stalls, d)
 		case d.Trouble == Errors && load != nil && load.Meaning.Unit == signals.UnitPerSecond:
-			rate := d.Excess * load.usual.Median
+			requests := max(load.usual.Median, r.Read(load).Median)
+			rate := d.Excess * requests
 			if t.Meaning.Unit == signals.UnitPerSecond {
 				rate = d.Shift.After - d.Shift.Usual.Median
-				d.Impact = addedFailures(rate / load.usual.Median)
+				d.Impact = addedFailures(rate / requests)
 			}
 			if split, stop := t.indexes(r.Onset.Period); rate > 0 {
 				d.Impact *= manyFailures(rate * float64(int64(stop-split)*t.step()) / 1000)

@@ -83,8 +83,14 @@ func (p poll) eligible() (voters []*Track, earliest int64) {
 	underWay := func(t *Track) bool {
 		return !t.episode.over && (p.say(t) >= Clear/2 || t.Entity == root && p.say(t) >= Clear/4)
 	}
-	if !p.Frame.Timed || !slices.ContainsFunc(p.moved, underWay) && slices.ContainsFunc(p.moved, func(t *Track) bool { return t.episode.over && alerted(t) }) {
+	if !p.Frame.Timed {
 		return p.moved, p.Frame.earliest
+	}
+	if own := slices.DeleteFunc(slices.Clone(p.moved), func(t *Track) bool { return !t.episode.over || !alerted(t) }); len(own) > 0 && !slices.ContainsFunc(p.moved, underWay) {
+		last := slices.MaxFunc(own, func(a, b *Track) int {
+			return cmp.Or(cmp.Compare(a.episode.End, b.episode.End), cmp.Compare(b.episode.Split, a.episode.Split))
+		}).episode
+		return slices.DeleteFunc(p.moved, func(t *Track) bool { return t.episode.End < last.Split }), last.lastUsual + 1
 	}
 	voters = slices.DeleteFunc(p.moved, func(t *Track) bool { return t.episode.over })
 

@@ -59,7 +59,8 @@ func (r *Result) ReadBefore(t *Track, points int64) Reading {
 func (t *Track) read(p Period) Reading {
 	nan := math.NaN()
 	reading := Reading{Track: t, Before: nan, BeforeLow: nan, BeforeHigh: nan, Low: nan, High: nan, Sunk: nan, Held: nan, Median: nan, Last: nan, Capacity: nan}
-	if t.HasBaseline() && len(t.runs) == 0 && t.Times[t.begins()] < p.Split-minBaseline*t.step() {
+	// The first guess will do for a series that never moved, and has no limit to be near.
+	if t.HasBaseline() && len(t.runs) == 0 && t.Capacity == nil && t.Meaning.Unit != signals.UnitRatio && t.Times[t.begins()] < p.Split-minBaseline*t.step() {
 		reading.Before, reading.BeforeLow, reading.BeforeHigh = t.usual.Median, t.usual.Low, t.usual.High
 	} else if before, _ := t.sides(p, referencePoints*2); len(before) >= minBaseline-2 {
 		n := len(sorted(before))
