@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"korvus/internal/engine/signals"
+	"korvus/internal/engine/topology"
 )
 
 // declaredCalls puts the declared dependencies in the telemetry's own names. A bare
@@ -16,7 +17,7 @@ func declaredCalls(declared []signals.Call, t *signals.Telemetry) (calls []signa
 	if len(declared) == 0 {
 		return nil, ""
 	}
-	known, unseen := servicesIn(t), map[string]bool{}
+	known, unseen := topology.Services(t), map[string]bool{}
 	meant := func(written signals.Service) (services []signals.Service, seen bool) {
 		fits := func(a, b string) bool { return a == "" || b == "" || a == b }
 		services = slices.DeleteFunc(slices.Clone(known), func(s signals.Service) bool {
@@ -62,24 +63,4 @@ func nearest(callees []signals.Service, caller signals.Service) []signals.Servic
 		}
 	}
 	return callees
-}
-
-func servicesIn(t *signals.Telemetry) []signals.Service {
-	seen := map[signals.Service]bool{}
-	for i := range t.Series {
-		seen[t.Series[i].Service], seen[t.Series[i].Peer] = true, true
-	}
-	for i := range t.Logs {
-		seen[t.Logs[i].Service] = true
-	}
-	for i := range t.Spans {
-		seen[t.Spans[i].Service] = true
-	}
-	for _, call := range t.Calls {
-		seen[call.Caller], seen[call.Callee] = true, true
-	}
-	for i := range t.Changes {
-		seen[t.Changes[i].Service] = true
-	}
-	return slices.SortedFunc(maps.Keys(seen), signals.Service.Compare)
 }

@@ -20,6 +20,8 @@ type Result struct {
 	Deviations []*Deviation
 	// Messages are the warnings and errors of the incident.
 	Messages []*Message
+	// Failing is an entity whose failures are many by any standard, whether or not they are new. It may be nil.
+	Failing *topology.Entity
 	// Calls are those that traces and error messages show.
 	Calls []topology.Call
 
@@ -59,6 +61,7 @@ func Find(telemetry *signals.Telemetry, graph *topology.Graph, mentions *topolog
 	r.Deviations = append(r.Deviations, e.deviations(r.present())...)
 	r.Onset.Late = r.late()
 	r.Messages = e.messages(r.checked(r.Onset.Step), mentions)
+	r.Failing = r.failing()
 	for _, m := range r.Messages {
 		if len(m.About) == 1 && m.New {
 			r.Calls = append(r.Calls, topology.Call{Caller: m.Writer, Callee: m.About[0], Inferred: true})

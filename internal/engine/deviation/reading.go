@@ -116,9 +116,8 @@ func (r *Reading) add(v float64, capacity []float64, i int) {
 // Silent reports whether a series ran without a gap until the onset, and then stopped for good.
 // Rates outlive their samples for a while, so only the incident's later half counts.
 func (r *Result) Silent(t *Track) bool {
-	split, stop := t.indexes(r.Onset.Period)
-	later := max(split, min(CountBefore(t.Times, (r.Onset.Split+r.Onset.End)/2), stop))
-	if r.Onset.End-r.Onset.Split < (leastIncident-1)*t.step() || slices.ContainsFunc(t.Values[later:stop], Finite) {
+	split, _ := t.indexes(r.Onset.Period)
+	if r.Onset.End-r.Onset.Split < (leastIncident-1)*t.step() || r.Lasts(t) {
 		return false
 	}
 	recent := max(t.First, split-2*minBaseline)

@@ -65,7 +65,7 @@ func (t *Track) findRuns(f Frame, scratch *[]float64) {
 
 // isQuiet reports whether every point is near the first guess at usual, on either side.
 func (t *Track) isQuiet(from int) bool {
-	a, b := t.scale.value(t.usual.centre-noticeable*t.usual.spreadDown), t.scale.value(t.usual.centre+noticeable*t.usual.spreadUp)
+	a, b := t.scale.edges(t.usual)
 	low, high, outside := min(a, b), max(a, b), false
 	for _, v := range t.Values[from:t.Stop] {
 		outside = outside || v < low || v > high
@@ -80,8 +80,7 @@ func (t *Track) fallMatters() bool {
 
 // limits returns the values below and above which a point is unusual.
 func (t *Track) limits(usual Band) (low, high float64) {
-	low = t.scale.value(usual.centre - noticeable*usual.spreadDown)
-	high = t.scale.value(usual.centre + noticeable*usual.spreadUp)
+	low, high = t.scale.edges(usual)
 	switch {
 	case t.Meaning.Role == signals.RoleRestarts:
 		return math.Inf(-1), usual.Median

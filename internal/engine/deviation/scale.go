@@ -107,6 +107,11 @@ func (s scale) band(sorted []float64) Band {
 	return b
 }
 
+// edges returns the values that lie noticeably below and above a band on the log scale.
+func (s scale) edges(b Band) (below, above float64) {
+	return s.value(b.centre - noticeable*b.spreadDown), s.value(b.centre + noticeable*b.spreadUp)
+}
+
 // calmBand measures sorted values of which two in five may be from incidents.
 func (s scale) calmBand(sorted []float64, twoSided bool) Band {
 	at := func(q float64) float64 {

@@ -5,8 +5,7 @@ import (
 	"korvus/internal/engine/topology"
 )
 
-// Failing returns an entity whose failures are many by any standard, whether or not they are new. It may be nil.
-func (r *Result) Failing() *topology.Entity {
+func (r *Result) failing() *topology.Entity {
 	const manyShare, manyLines = 0.1, 10
 	for _, t := range r.Tracks {
 		if !t.isFailureShare() || !t.own() || r.Focus.Entity != nil && t.Entity != r.Focus.Entity {

@@ -21,6 +21,8 @@ type Check struct {
 	Explains []report.Mechanism
 	// Inherited marks one that trouble in a dependency can bring about too.
 	Inherited bool
+	// HarmsNeighbours marks one that harms whatever shares its entity's host, dependent or not.
+	HarmsNeighbours bool
 
 	// State is what is said of an entity that has it, and Mitigate a safe thing to do.
 	State, Mitigate string

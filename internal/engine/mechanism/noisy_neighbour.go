@@ -11,7 +11,7 @@ import (
 // One tenant takes its host's CPU, and the others suffer.
 func init() {
 	register(Check{
-		Name: "noisy_neighbour", Trouble: deviation.CPU,
+		Name: "noisy_neighbour", Trouble: deviation.CPU, HarmsNeighbours: true,
 		Explains: []report.Mechanism{"cpu_saturation"},
 		State:    "takes the CPU of its node from the services beside it",
 		Mitigate: "Give {name} a CPU limit, or move it to a node of its own.",

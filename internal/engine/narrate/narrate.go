@@ -128,7 +128,7 @@ func (n *narrator) confidence(c *rank.Candidate) report.Confidence {
 func (n *narrator) tellCalm(r *report.Report) {
 	at := n.Found.Frame.At
 	r.Changes = n.nearestChanges(at)
-	switch failing, down := n.Found.Failing(), n.storeLongDown(); {
+	switch failing, down := n.Found.Failing, n.storeLongDown(); {
 	case !n.Found.Comparable:
 		r.Summary = "There is too little telemetry to tell a change from the usual: a series needs five points before the trouble and two in it."
 		r.NextSteps = append(r.NextSteps, "If collection has only just begun, wait a few minutes. Otherwise investigate a time further into the data (--at), or take a longer baseline (--lookback).")

@@ -177,7 +177,7 @@ func (n *narrator) summary(leader *rank.Candidate, victims []*deviation.Deviatio
 		return fmt.Sprintf("The best lead is %s, which %s. That was so as far back as the telemetry reaches.", name(leader), what)
 	case n.confidence(leader) != report.Low:
 		summary = fmt.Sprintf("The likely cause is %s, which %s. The trouble began at about %s.", name(leader), what, clock(onset.Seen))
-	case len(n.harm) > 0 || established(leader) || n.Found.Focus.Firing || n.Found.Failing() != nil:
+	case len(n.harm) > 0 || established(leader) || n.Found.Focus.Firing || n.Found.Failing != nil:
 		summary = fmt.Sprintf("Something changed at about %s, but the evidence is weak. The best lead is %s, which %s.", clock(onset.Seen), name(leader), what)
 	default:
 		return fmt.Sprintf("No request is seen to suffer, so no cause is named. The largest change, at about %s, is that %s %s.", clock(onset.Seen), name(leader), what)

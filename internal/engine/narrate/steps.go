@@ -21,7 +21,7 @@ func (n *narrator) nextSteps(candidates []*rank.Candidate) []string {
 		steps = append(steps, fmt.Sprintf("Review the change to %s at %s (%s), and roll it back if you can.", leader.Entity.Label, evidence.Clock(change.Time), n.quote(change.Summary)))
 	}
 	if m := leader.Mechanism; m != nil {
-		steps = append(steps, "To confirm, run: "+fill(confirmation(m.Check, leader.Entity), leader, shellWord))
+		steps = append(steps, report.ConfirmLead+" "+fill(confirmation(m.Check, leader.Entity), leader, shellWord))
 	}
 	if _, advice := generalWording(leader); established(leader) {
 		steps = append(steps, fill(leader.Mechanism.Check.Mitigate, leader, func(text string) string { return text }))

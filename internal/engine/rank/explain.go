@@ -91,17 +91,17 @@ func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
 	explained := 0.0
 	for _, below := range in.suspects {
 		dependence := in.depends(symptom.against, below)
-		if below == symptom.against || dependence == 0 {
+		// A node can account for any of its tenants' evidence, but only by its mechanism.
+		if below == symptom.against || dependence == 0 || !symptom.inherited() && !below.IsNode() {
 			continue
 		}
 		covered := in.failure(symptom.against, below)
-		if !symptom.inherited() && !below.IsNode() {
-			continue
-		}
 		for _, cause := range in.evidence[below] {
-			// Of two that may call each other, the one that moved further is the deeper.
 			// Where both are tied to requests, those have shown whether one led to the other.
-			if symptom.inherited() && (len(symptom.Sites) == 0 || len(cause.Sites) == 0) && (dependence == 1 || cause.Strength >= symptom.Strength || cause.Trouble.Exhausts()) && !below.IsNode() {
+			traced := len(symptom.Sites) > 0 && len(cause.Sites) > 0
+			// Of two that may call each other, the one that moved further is the deeper.
+			deeper := dependence == 1 || cause.Strength >= symptom.Strength || cause.Trouble.Exhausts()
+			if !below.IsNode() && !traced && deeper {
 				covered = max(covered, dependence*in.covers(cause, symptom))
 			}
 		}
@@ -115,12 +115,6 @@ func (in *inquiry) explainedByDependencies(symptom *Evidence) float64 {
 	}
 	return explained
 }
-
-const (
-	together = 0.7
-	// noisyNeighbour is the one mechanism that harms those who do not depend on its entity.
-	noisyNeighbour = "noisy_neighbour"
-)
 
 // repeats reports whether an entity only logs a trouble that another is measured to have. It passes that one's error on.
 func (in *inquiry) repeats(e, other *topology.Entity) bool {
@@ -136,17 +130,21 @@ func (in *inquiry) suffers(e *topology.Entity) bool {
 	})
 }
 
-// sharedHost is how far a node accounts for the services that suffer only there.
-const sharedHost = 0.7
+const (
+	// together is the dependence that suffering at the same time suggests.
+	together = 0.7
+	// sharedHost is how far a node accounts for the services that suffer only there.
+	sharedHost = 0.7
+)
 
 // failure returns how far a mechanism that fired on a dependency accounts for an entity's trouble.
 func (in *inquiry) failure(of, below *topology.Entity) float64 {
-	dependence := in.depends(of, below)
-	if cause := in.diagnoses[below].Cause; cause != nil && cause.Check.Name == noisyNeighbour && in.shareHost(of, below) {
+	dependence, cause := in.depends(of, below), in.diagnoses[below].Cause
+	if cause != nil && cause.Check.HarmsNeighbours && in.shareHost(of, below) {
 		dependence = 1
 	}
 	// That two services begin to suffer together, one of them for a reason of its own, suggests a call between them.
-	if cause := in.diagnoses[below].Cause; dependence > 0 && cause != nil && !cause.Check.Inherited && in.suffers(below) {
+	if dependence > 0 && cause != nil && !cause.Check.Inherited && in.suffers(below) {
 		dependence = max(dependence, together)
 	}
 	if dependence > 0 && in.repeats(of, below) {
@@ -181,9 +179,12 @@ func (in *inquiry) covers(cause, symptom *Evidence) float64 {
 // mechanismExplained returns how far the mechanism that fired on an entity follows from another's.
 func (in *inquiry) mechanismExplained(e *topology.Entity) float64 {
 	cause := in.diagnoses[e].Cause
+	if cause == nil {
+		return 0
+	}
 	explained := 0.0
 	for _, below := range in.suspects {
-		if below == e || cause == nil {
+		if below == e {
 			continue
 		}
 		share := in.failure(e, below)

@@ -53,13 +53,13 @@ func (in *inquiry) mechanismFired(c *Candidate) float64 {
 		return 0
 	}
 	certainty := in.certainty(c.Entity)
-	return certainty * certainty * (1 - in.mechanismExplained(c.Entity))
+	return certainty * certainty * (1 - c.mechanismExplained)
 }
 
 func (in *inquiry) changedJustBefore(c *Candidate) float64 {
 	for _, r := range c.Diagnosis.Results {
 		if r.Check.Trouble == deviation.Changed && r.Observations[0].Change == c.Diagnosis.Trigger {
-			return r.Certainty * (1 - in.mechanismExplained(c.Entity))
+			return r.Certainty * (1 - c.mechanismExplained)
 		}
 	}
 	return 0
@@ -113,7 +113,7 @@ func (in *inquiry) storeThatMoved(c *Candidate) float64 {
 	if cause := c.Diagnosis.Cause; c.Entity.Component != "" && (cause == nil || cause.Check.Trouble != deviation.Network) {
 		moved = min(1, 1.5*in.certainty(c.Entity)+combined(c.Evidence)/4)
 	}
-	return moved * (1 - in.mechanismExplained(c.Entity))
+	return moved * (1 - c.mechanismExplained)
 }
 
 func (in *inquiry) tenantsSuffer(c *Candidate) float64 {
@@ -123,7 +123,7 @@ func (in *inquiry) tenantsSuffer(c *Candidate) float64 {
 	}
 	// A tenant that takes the node from the others says more.
 	for _, tenant := range in.graph.Tenants(c.Entity) {
-		if cause := in.diagnoses[tenant].Cause; cause != nil && cause.Check.Name == noisyNeighbour {
+		if cause := in.diagnoses[tenant].Cause; cause != nil && cause.Check.HarmsNeighbours {
 			return 0
 		}
 	}
@@ -139,7 +139,7 @@ func (in *inquiry) explainedShare(c *Candidate) float64 {
 }
 
 func (in *inquiry) victim(c *Candidate) float64 {
-	return max(in.explainedShare(c), in.blamesOthers(c.Entity), in.mechanismExplained(c.Entity)) * (1 - in.mechanismFired(c))
+	return max(in.explainedShare(c), in.blamesOthers(c.Entity), c.mechanismExplained) * (1 - in.mechanismFired(c))
 }
 
 func (in *inquiry) unrelated(c *Candidate) float64 {

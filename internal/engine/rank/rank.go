@@ -41,6 +41,9 @@ type Candidate struct {
 	Contributions []Contribution
 	Score         float64
 	Probability   float64
+
+	// mechanismExplained is how far its mechanism follows from another's.
+	mechanismExplained float64
 }
 
 // Contribution is one part of a score: Value times Weight.
@@ -129,7 +132,7 @@ func newInquiry(found *deviation.Result, graph *topology.Graph, diagnoses map[*t
 			}
 		}
 	}
-	in.failing = found.Failing() != nil && !slices.ContainsFunc(found.Deviations, func(d *deviation.Deviation) bool { return d.Impact > 0.5 })
+	in.failing = found.Failing != nil && !slices.ContainsFunc(found.Deviations, func(d *deviation.Deviation) bool { return d.Impact > 0.5 })
 	in.troubled = map[[2]*topology.Entity]bool{}
 	for _, d := range found.Deviations {
 		if d.Caller != nil && d.Harm {
@@ -143,7 +146,7 @@ func newInquiry(found *deviation.Result, graph *topology.Graph, diagnoses map[*t
 		in.confined[e] = in.confinedTo(e)
 		against[e] = 3*in.certainty(e) + float64(min(1, len(in.blamed[e])))
 		for _, piece := range in.evidence[e] {
-			against[e] = max(against[e], piece.Strength*piece.weight)
+			against[e] = max(against[e], piece.alone())
 		}
 		if against[e] >= leastScore || len(in.confined[e]) > 1 {
 			in.suspects = append(in.suspects, e)
@@ -196,7 +199,7 @@ func (in *inquiry) ownShare(e *topology.Entity, d *deviation.Deviation) float64 
 // is only possible is, if it is about the very resource that has moved most.
 func (in *inquiry) shows(c *Candidate) bool {
 	cause, certainty := c.Diagnosis.Cause, in.certainty(c.Entity)
-	if certainty < 0.2 || in.mechanismExplained(c.Entity) >= 0.5 {
+	if certainty < 0.2 || c.mechanismExplained >= 0.5 {
 		return false
 	}
 	i := slices.IndexFunc(c.Evidence, func(e *Evidence) bool { return e.Trouble.Exhausts() })
@@ -206,7 +209,7 @@ func (in *inquiry) shows(c *Candidate) bool {
 func (in *inquiry) candidates() []*Candidate {
 	var all []*Candidate
 	for _, e := range in.suspects {
-		c := &Candidate{Entity: e, Diagnosis: in.diagnoses[e], Evidence: strongestOfEachKind(in.evidence[e])}
+		c := &Candidate{Entity: e, Diagnosis: in.diagnoses[e], Evidence: strongestOfEachKind(in.evidence[e]), mechanismExplained: in.mechanismExplained(e)}
 		if len(in.blamed[e]) > 0 {
 			c.Blame = slices.MaxFunc(in.blamed[e], func(a, b *deviation.Message) int { return a.Count - b.Count })
 		}

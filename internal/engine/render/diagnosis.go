@@ -11,12 +11,9 @@ import (
 	"korvus/internal/engine/report"
 )
 
-// ConfirmLead begins a next step whose rest is a command to paste.
-const ConfirmLead = "To confirm, run:"
-
 // Command returns the command that a next step holds, on one line, or "" if it holds none.
 func Command(step string) string {
-	command, ok := strings.CutPrefix(step, ConfirmLead+" ")
+	command, ok := strings.CutPrefix(step, report.ConfirmLead+" ")
 	if !ok {
 		return ""
 	}

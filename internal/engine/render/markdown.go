@@ -111,7 +111,7 @@ func (m *markdown) trigger(t *report.Trigger) {
 func (m *markdown) nextSteps(steps []string) {
 	m.items("Next steps", "1. ", steps, func(step string) string {
 		if command := Command(step); command != "" {
-			return ConfirmLead + " " + CodeSpan(command)
+			return report.ConfirmLead + " " + CodeSpan(command)
 		}
 		return EscapeMarkdown(step)
 	})

@@ -135,7 +135,7 @@ func (t *terminal) nextSteps(steps []string) {
 	for i, step := range steps {
 		number := span{fmt.Sprintf("  %d. ", i+1), plain}
 		if command := Command(step); command != "" {
-			t.paragraph(number, span{ConfirmLead, plain})
+			t.paragraph(number, span{report.ConfirmLead, plain})
 			t.out.WriteString("       " + t.styled(span{command, strong}) + "\n")
 		} else {
 			t.paragraph(number, span{step, plain})

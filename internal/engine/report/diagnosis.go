@@ -2,6 +2,9 @@ package report
 
 import "time"
 
+// ConfirmLead begins a next step whose rest is a command to paste.
+const ConfirmLead = "To confirm, run:"
+
 // Trigger is a release or a change of config that came just before the trouble.
 type Trigger struct {
 	Time            time.Time `json:"time"`

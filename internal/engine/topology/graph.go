@@ -141,6 +141,11 @@ func (g *Graph) addServices(observed map[signals.Service]bool) {
 	}
 }
 
+// Services lists, in order, every identity that the telemetry mentions.
+func Services(telemetry *signals.Telemetry) []signals.Service {
+	return slices.SortedFunc(maps.Keys(mentioned(telemetry)), signals.Service.Compare)
+}
+
 // mentioned maps each identity to whether it has telemetry of its own.
 func mentioned(telemetry *signals.Telemetry) map[signals.Service]bool {
 	observed := map[signals.Service]bool{}

@@ -7,6 +7,7 @@ import (
 
 	"korvus/internal/engine/evidence"
 	"korvus/internal/engine/render"
+	"korvus/internal/engine/report"
 )
 
 // maxLineBytes keeps a paragraph within Slack's 3,000 characters, and a message within Mattermost's 16,383.
@@ -78,7 +79,7 @@ func paragraph(lines []string) (slack textObject, markdown string) {
 
 // confirmation sends a command exactly or not at all, since someone will paste it.
 func confirmation(command string) (slack textObject, markdown string) {
-	code := render.ConfirmLead + " `" + asPlain.Replace(command) + "`"
+	code := report.ConfirmLead + " `" + asPlain.Replace(command) + "`"
 	if strings.ContainsAny(command, "`@") || len(code) > maxLineBytes {
 		return paragraph([]string{commandOnPage})
 	}
@@ -87,7 +88,7 @@ func confirmation(command string) (slack textObject, markdown string) {
 		return slack, code
 	}
 	// Mattermost would show an entity in a code span as it is written.
-	if markdown = render.ConfirmLead + " " + asMarkdown.Replace(command); strings.Contains(markdown, "\u200B") || len(markdown) > maxLineBytes {
+	if markdown = report.ConfirmLead + " " + asMarkdown.Replace(command); strings.Contains(markdown, "\u200B") || len(markdown) > maxLineBytes {
 		markdown = commandOnPage
 	}
 	return slack, markdown
